@@ -1,0 +1,18 @@
+// Equal rows of one class act as one row of their total weight, so solvers see them only once.
+#pragma once
+
+#include <vector>
+
+#include "core/input.h"
+#include "core/targets.h"
+
+namespace ldfcore {
+
+struct DistinctRows {
+  std::vector<RowId> rows;  // The first of each group, ascending.
+  std::vector<RowId> next;  // For every input row the next one of its group, or -1.
+};
+
+DistinctRows find_distinct_rows(const Input& x, const Targets& targets, Context& context);
+
+}  // namespace ldfcore

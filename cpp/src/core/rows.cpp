@@ -1,0 +1,234 @@
+#include "core/rows.h"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <utility>
+
+#include "core/check.h"
+
+namespace ldfcore {
+namespace {
+
+void set_median_centre(const Input& x, const std::vector<RowId>& sample, RowFormat& format) {
+  // A column whose median is not zero is stored in one of the first half of the rows.
+  RowReader reader(x);
+  const Index count = length(sample);
+  std::vector<std::int32_t> candidates;
+  for (Index s = 0; s < (x.is_sparse() ? count / 2 + 1 : 1); ++s) {
+    const RowView row = reader.read(sample[s]);
+    const Index known = length(candidates);
+    for (Index k = 0; k < row.size; ++k) candidates.push_back(std::int32_t(row.column(k)));
+    std::inplace_merge(candidates.begin(), candidates.begin() + known, candidates.end());
+    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+  }
+  std::vector<double> table(candidates.size() * count);
+  for (Index s = 0; s < count; ++s) {
+    const RowView row = reader.read(sample[s]);
+    for (Index c = 0, k = 0; c < length(candidates); ++c) {
+      while (k < row.size && row.column(k) < candidates[c]) ++k;
+      if (k < row.size && row.column(k) == candidates[c]) table[c * count + s] = row.values[k];
+    }
+  }
+  for (Index c = 0; c < length(candidates); ++c) {
+    double* values = &table[c * count];
+    if (2 * std::count(values, values + count, 0.0) > count) continue;
+    std::nth_element(values, values + count / 2, values + count);
+    if (values[count / 2] == 0) continue;
+    format.centre_columns.push_back(candidates[c]);
+    format.centre_values.push_back(values[count / 2]);
+  }
+}
+
+std::vector<RowId> spread_sample(Span<RowId> rows, Index count) {
+  std::vector<RowId> sample;
+  for (Index s = 0; s < count; ++s) sample.push_back(rows[(2 * s + 1) * rows.size / (2 * count)]);
+  return sample;
+}
+
+template <class T>
+T squared_norm(const T* values, Index size) {
+  using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
+  return Eigen::Map<const Vector>(values, size).squaredNorm();
+}
+
+/// Splits the features at the frequency where a panel line and a posting list cost the same.
+void measure_sparsity(const Input& x, const std::vector<RowId>& sample, RowFormat& format) {
+  constexpr double kCommonShare = 0.04;
+  format.common_rank = zeroed_table(format.cols);
+  std::int32_t* table = format.common_rank.get();
+  std::vector<std::int32_t> seen;
+  RowReader reader(x);
+  for (const RowId row : sample) {
+    subtract_centre(reader.read(row), format, [&](Index column, double value) {
+      if (value != 0 && table[column]++ == 0) seen.push_back(std::int32_t(column));
+    });
+  }
+  const auto size = double(sample.size());
+  std::vector<std::int32_t> common;
+  for (const std::int32_t column : seen) {
+    const double count = std::exchange(table[column], 0);
+    format.nonzeros += count / size;
+    if (count > 1 + kCommonShare * size) {
+      common.push_back(column);
+      format.common_nonzeros += count / size;
+    } else {
+      format.rare_overlap += count * (count - 1) / (size * size);
+    }
+  }
+  std::sort(common.begin(), common.end());
+  for (const std::int32_t column : common) table[column] = std::int32_t(++format.common);
+}
+
+/// Copies a sparse row with its features renumbered, common features first, and returns how many
+/// those are.
+template <class T>
+std::int32_t put_common_first(const RowFormat& format, const T* values, const std::int32_t* columns,
+                              Index size, T* to_values, std::int32_t* to_columns) {
+  const std::int32_t* rank = format.common_rank.get();
+  Index common = 0;
+  for (Index k = 0; k < size; ++k) common += Index(rank[columns[k]] != 0);
+  for (Index k = 0, front = 0, back = common; k < size; ++k) {
+    const std::int32_t number = rank[columns[k]];
+    const Index is_common = Index(number != 0), at = back + is_common * (front - back);
+    to_values[at] = values[k];
+    to_columns[at] = number - 1 + std::int32_t((1 - is_common) * (1 + format.common + columns[k]));
+    front += is_common;
+    back += 1 - is_common;
+  }
+  return std::int32_t(common);
+}
+
+}  // namespace
+
+double RowFormat::dot_cycles(std::size_t value_bytes) const {
+  const double lanes = 64 / double(value_bytes);
+  if (!sparse) return double(cols) / (2 * lanes);
+  // A sparse product loads a panel line for every multiplication; a dense one reuses it six times.
+  return 1.3 * (common_nonzeros + 4) / lanes + 2.5 * rare_overlap +
+         0.05 * (nonzeros - common_nonzeros);
+}
+
+RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre) {
+  RowFormat format;
+  format.cols = x.cols();
+  if (centre) {
+    set_median_centre(x, spread_sample(rows, std::min<Index>(31, rows.size / 32) | 1), format);
+  }
+  measure_sparsity(x, spread_sample(rows, std::min<Index>(256, rows.size / 16 + 3)), format);
+  const double dense_cycles = format.dot_cycles(4);
+  format.sparse = true;
+  format.sparse = format.dot_cycles(4) < dense_cycles && 2 * format.nonzeros < double(format.cols);
+  return format;
+}
+
+std::vector<double> dense_centre(const RowFormat& format) {
+  std::vector<double> centre(format.cols);
+  for (Index c = 0; c < length(format.centre_columns); ++c) {
+    centre[format.centre_columns[c]] = format.centre_values[c];
+  }
+  return centre;
+}
+
+double centred_dot_centre(const RowView& row, const RowFormat& format) {
+  double sum = 0;
+  Index c = 0;
+  subtract_centre(row, format, [&](Index column, double value) {
+    if (c < length(format.centre_columns) && format.centre_columns[c] == column) {
+      sum += value * format.centre_values[c++];
+    }
+  });
+  return sum;
+}
+
+std::vector<double> squared_norms(const Input& x, const RowFormat& format, Span<RowId> rows,
+                                  Context& context) {
+  std::vector<double> norms(rows.size);
+  context.parallel_ranges(rows.size, 20 + 4 * x.row_size(), 16, [&](Index begin, Index end, int) {
+    RowReader reader(x);
+    for (Index i = begin; i < end; ++i) {
+      double sum = 0;
+      subtract_centre(reader.read(rows[i]), format, [&](Index, double v) { sum += v * v; });
+      norms[i] = sum;
+    }
+  });
+  return norms;
+}
+
+template <class T>
+void RowStore<T>::add(const Input& x, const RowFormat& format, Span<RowId> rows,
+                      compute::Row<T>* out, Context& context) {
+  const Index cols = format.cols;
+  const bool scan_all_columns = !format.sparse || !x.is_sparse();
+  const std::vector<double> centre =
+      scan_all_columns ? dense_centre(format) : std::vector<double>();
+  const double cycles = 20 + 2 * std::max(x.row_size(), format.row_size());
+
+  if (!format.sparse) {
+    T* block = values_.emplace_back(rows.size * cols).data();
+    context.parallel_ranges(rows.size, cycles, 16, [&](Index begin, Index end, int) {
+      RowReader reader(x);
+      for (Index i = begin; i < end; ++i) {
+        const double* from = reader.read_dense(rows[i]);
+        T* to = block + i * cols;
+        for (Index j = 0; j < cols; ++j) to[j] = T(from[j] - centre[j]);
+        out[i] = {to, nullptr, std::int32_t(cols), 0, squared_norm(to, cols)};
+      }
+    });
+    return;
+  }
+
+  // Sizes are known only afterwards, so each chunk of rows gets storage of its own.
+  const Index chunk = 1 + Index(1e5 / cycles), chunks = (rows.size + chunk - 1) / chunk;
+  const Index first = length(values_);
+  values_.resize(first + chunks);
+  columns_.resize(first + chunks);
+  context.parallel_for(chunks, cycles * double(rows.size), [&](Index c, int) {
+    RowReader reader(x);
+    const Span<RowId> part = rows.part(c * chunk, chunk);
+    compute::Row<T>* described = out + c * chunk;
+    std::vector<T> values;
+    std::vector<std::int32_t> columns;
+    Index used = 0;
+    for (Index i = 0; i < part.size; ++i) {
+      const RowView row = reader.read(part[i]);
+      const Index start = used, most = used + row.size + length(format.centre_columns) + 1;
+      if (most > length(values)) {
+        values.resize(2 * most);
+        columns.resize(2 * most);
+      }
+      const auto keep_if_nonzero = [&used, to = values.data(), at = columns.data()](Index j,
+                                                                                    double value) {
+        to[used] = T(value);
+        at[used] = std::int32_t(j);
+        used += value != 0;
+      };
+      if (scan_all_columns) {
+        for (Index j = 0; j < cols; ++j) keep_if_nonzero(j, row.values[j] - centre[j]);
+      } else {
+        subtract_centre(row, format, keep_if_nonzero);
+      }
+      described[i].size = std::int32_t(used - start);
+    }
+    T* kept_values = values_[first + c].reserve(used);
+    std::int32_t* kept_columns = columns_[first + c].reserve(used);
+    for (Index i = 0, at = 0; i < part.size; ++i) {
+      const std::int32_t size = described[i].size;
+      const std::int32_t common = put_common_first(format, &values[at], &columns[at], size,
+                                                   kept_values + at, kept_columns + at);
+      described[i] = {kept_values + at, kept_columns + at, size, common,
+                      squared_norm(&values[at], size)};
+      at += size;
+    }
+  });
+}
+
+template <class T>
+void RowStore<T>::clear() {
+  values_.clear();
+  columns_.clear();
+}
+
+template class RowStore<float>;
+template class RowStore<double>;
+
+}  // namespace ldfcore

@@ -1,0 +1,220 @@
+#include "svm/kernel_matrix.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/check.h"
+#include "core/panels.h"
+
+namespace ldfcore {
+namespace {
+
+using compute::kLine;
+using compute::Panels;
+using compute::Row;
+
+/// Copies the lower triangle onto the upper one.
+template <class T>
+void mirror(T* block, Index size, Index stride) {
+  constexpr Index kSide = 16;
+  for (Index top = 0; top < size; top += kSide) {
+    for (Index j = top; j < size; ++j) {
+      const Index bottom = std::min(top + kSide, j);
+      for (Index i = top; i < bottom; ++i) block[i * stride + j] = block[j * stride + i];
+    }
+  }
+}
+
+/// A kernel with a formula. Float32 rows are resident; float64 rows are prepared from the input
+/// when needed, a few megabytes at a time.
+template <class T>
+class FormulaMatrix final : public KernelMatrix<T> {
+ public:
+  explicit FormulaMatrix(const KernelData& data) : data_(data) {}
+
+  void square(Span<RowId> ids, T* out, Context& context) override {
+    const Index stride = round_up(ids.size, kLine<T>);
+    const bool half = cycles() > 2;  // Mirroring costs about a cycle an entry.
+    const Index batch = half ? std::min<Index>(batch_, data_.format.sparse ? 256 : 64) : batch_;
+    const Span<Row<T>> rows = load(ids, streamed_, context);
+    for (Index first = 0; first < ids.size; first += batch) {
+      const Panels<T> panels = packer_.pack(data_.format, rows.part(first, batch));
+      const Index top = half ? first : 0;
+      context.parallel_ranges(ids.size - top, cycles() * double(panels.count), kChunk,
+                              [&](Index begin, Index end, int) {
+                                routines_.kernel_block(data_.terms, &rows[top + begin], end - begin,
+                                                       panels, out + (top + begin) * stride + first,
+                                                       stride);
+                              });
+    }
+    if (!half) return;
+    mirror(out, ids.size, stride);
+    for (Index i = 0; i < ids.size; ++i)
+      std::fill(out + i * stride + ids.size, out + (i + 1) * stride, T(0));
+  }
+
+  void columns(Span<RowId> rows, Span<RowId> cols, T* const* out, Context& context) override {
+    tiles_.resize(std::max<Index>(length(tiles_), context.workers()));
+    for_each_tile(
+        rows, cols, context, [](Index, Index) {},
+        [&](Span<Row<T>> chunk, Index top, const Panels<T>& panels, Index first, int worker) {
+          const Index stride =
+              round_up(panels.count, kLine<T>) | kLine<T>;  // Odd: spreads over L1.
+          T* tile = tiles_[worker].reserve(kChunk * stride);
+          routines_.kernel_block(data_.terms, chunk.data, chunk.size, panels, tile, stride);
+          for (Index j = 0; j < panels.count; ++j) {
+            T* column = out[first + j] + top;
+            for (Index i = 0; i < chunk.size; ++i) column[i] = tile[i * stride + j];
+          }
+        });
+  }
+
+  void multiply(Span<RowId> rows, Span<RowId> cols, const double* weights, double* out,
+                Context& context) override {
+    T* padded = weights_.reserve(batch_);
+    const auto start_batch = [&](Index first, Index count) {
+      std::fill(std::copy_n(weights + first, count, padded), padded + round_up(count, kLine<T>),
+                T(0));
+    };
+    for_each_tile(rows, cols, context, start_batch,
+                  [&](Span<Row<T>> chunk, Index top, const Panels<T>& panels, Index, int) {
+                    routines_.kernel_sums(data_.terms, chunk.data, chunk.size, panels, padded,
+                                          out + top);
+                  });
+  }
+
+  double cycles() const override { return entry_cycles(data_.format, sizeof(T)); }
+  bool worth_caching() const override { return cycles() > 0.75 * sizeof(T); }
+
+ private:
+  static constexpr Index kChunk = 48;
+  static constexpr bool kResident = std::is_same_v<T, float>;
+
+  struct Loaded {
+    std::vector<Row<T>> rows;
+    RowStore<T> store;
+  };
+
+  Span<Row<T>> load(Span<RowId> ids, Loaded& into, Context& context) {
+    into.rows.resize(ids.size);
+    if constexpr (kResident) {
+      for (Index i = 0; i < ids.size; ++i) into.rows[i] = data_.float_rows[ids[i]];
+    } else {
+      into.store.clear();
+      into.store.add(data_.x, data_.format, ids, into.rows.data(), context);
+    }
+    return into.rows;
+  }
+
+  /// Calls start_batch(first column, count) as each batch of columns is packed, and then, across
+  /// threads, task(chunk of rows, its first row, panels, first column, worker).
+  template <class StartBatch, class Task>
+  void for_each_tile(Span<RowId> rows, Span<RowId> cols, Context& context,
+                     const StartBatch& start_batch, const Task& task) {
+    constexpr double kLoadedValues = 1e6;
+    const Index group =
+        kResident ? rows.size
+                  : round_up(1 + Index(kLoadedValues / (4 + data_.format.row_size())), kChunk);
+    for (Index top = 0; top < rows.size && cols.size > 0; top += group) {
+      const Span<RowId> ids = rows.part(top, group);
+      if (!kResident) load(ids, streamed_, context);
+      for (Index first = 0; first < cols.size; first += batch_) {
+        const Panels<T> panels =
+            packer_.pack(data_.format, load(cols.part(first, batch_), packed_, context));
+        start_batch(first, panels.count);
+        const double row_cycles = cycles() * double(round_up(panels.count, kLine<T>));
+        context.parallel_ranges(
+            ids.size, row_cycles, kChunk, [&](Index begin, Index end, int worker) {
+              for (Index at = begin; at < end; at += kChunk) {
+                const Index count = std::min(kChunk, end - at);
+                if constexpr (kResident) {
+                  std::array<Row<T>, kChunk> chunk;
+                  for (Index i = 0; i < count; ++i) chunk[i] = data_.float_rows[ids[at + i]];
+                  task({chunk.data(), count}, top + at, panels, first, worker);
+                } else {
+                  task({&streamed_.rows[at], count}, top + at, panels, first, worker);
+                }
+              }
+            });
+        context.monitor().checkpoint();
+      }
+    }
+  }
+
+  const KernelData& data_;
+  const compute::Routines<T>& routines_ = compute::routines<T>();
+  const Index batch_ = PanelPacker<T>::batch_size(data_.format);
+  PanelPacker<T> packer_;
+  Loaded streamed_;
+  Loaded packed_;
+  Buffer<T> weights_;
+  std::vector<Buffer<T>> tiles_;
+};
+
+/// A precomputed or custom kernel, one entry at a time.
+class EntryMatrix final : public KernelMatrix<double> {
+ public:
+  explicit EntryMatrix(const KernelData& data) : data_(data) {}
+
+  void square(Span<RowId> ids, double* out, Context& context) override {
+    const Index stride = round_up(ids.size, kLine<double>);
+    std::fill_n(out, ids.size * stride, 0.0);
+    for_each_entry(ids, ids, context, [&](Index i, Index j, double k) { out[j * stride + i] = k; });
+    double largest = 0;
+    for (Index k = 0; k < ids.size * stride; ++k) largest = std::max(largest, std::abs(out[k]));
+    for (Index i = 0; i < ids.size; ++i) {
+      for (Index j = 0; j < i; ++j) {
+        const double below = out[i * stride + j], above = out[j * stride + i];
+        require(std::abs(below - above) <= 1e-4 * largest, "the kernel is not symmetric: K[",
+                ids[i], ", ", ids[j], "] is ", below, " but K[", ids[j], ", ", ids[i], "] is ",
+                above, "; average it with its transpose");
+      }
+    }
+  }
+
+  void columns(Span<RowId> rows, Span<RowId> cols, double* const* out, Context& context) override {
+    for_each_entry(rows, cols, context, [&](Index i, Index j, double k) { out[j][i] = k; });
+  }
+
+  void multiply(Span<RowId> rows, Span<RowId> cols, const double* weights, double* out,
+                Context& context) override {
+    for_each_entry(rows, cols, context,
+                   [&](Index i, Index j, double k) { out[i] += weights[j] * k; });
+  }
+
+  double cycles() const override { return worth_caching() ? 20 + 2 * double(data_.x.cols()) : 3; }
+  bool worth_caching() const override { return data_.kernel.type == KernelType::custom; }
+
+ private:
+  /// Calls use(i, j, K(cols[j], rows[i])): for each i on one thread, with j ascending.
+  template <class Use>
+  void for_each_entry(Span<RowId> rows, Span<RowId> cols, Context& context, const Use& use) {
+    constexpr Index kRun = 512;  // Long runs along a row of a precomputed matrix read fastest.
+    context.parallel_ranges(rows.size, cycles() * double(cols.size), kRun,
+                            [&](Index begin, Index end, int) {
+                              EntryReader entry(data_.kernel, data_.x, data_.x);
+                              for (Index j = 0; j < cols.size; ++j) {
+                                if (j % 16 == 0) context.monitor().checkpoint();
+                                entry.select_row(cols[j]);
+                                for (Index i = begin; i < end; ++i) use(i, j, entry(rows[i]));
+                              }
+                            });
+  }
+
+  const KernelData& data_;
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<KernelMatrix<float>> make_kernel_matrix(const KernelData& data) {
+  return std::make_unique<FormulaMatrix<float>>(data);
+}
+
+template <>
+std::unique_ptr<KernelMatrix<double>> make_kernel_matrix(const KernelData& data) {
+  if (has_formula(data.kernel)) return std::make_unique<FormulaMatrix<double>>(data);
+  return std::make_unique<EntryMatrix>(data);
+}
+
+}  // namespace ldfcore

@@ -1,0 +1,383 @@
+#include "svm/smo.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "svm/active_set.h"
+#include "svm/subproblem.h"
+
+namespace ldfcore {
+namespace {
+
+template <class T>
+constexpr double kRounding = std::numeric_limits<T>::epsilon();
+
+/// Up to this size a problem may be solved as a single block.
+constexpr Index kWholeLimit = 640;
+
+/// Notices when neither the violation nor the objective gets anywhere.
+class StallWatch {
+ public:
+  bool stalled(double violation, double total_gain, Index steps_per_sweep) {
+    const bool progress =
+        violation < 0.9 * best_violation_ || total_gain > (1 + 1e-7) * marked_gain_;
+    if (!progress) return ++idle_steps_ > 100 + 10 * steps_per_sweep;
+    best_violation_ = std::min(best_violation_, violation);
+    marked_gain_ = total_gain;
+    idle_steps_ = 0;
+    return false;
+  }
+
+ private:
+  double best_violation_ = kInfinity;
+  double marked_gain_ = 0;
+  Index idle_steps_ = 0;
+};
+
+}  // namespace
+
+double least_cache_bytes(const SmoSettings& settings, Index variables) {
+  const double bytes = double(kLeastCachedColumns * round_up(variables, 8)) * sizeof(double);
+  return bytes <= settings.total_cache_bytes ? bytes : 0;
+}
+
+/// The solving of one problem.
+class SmoSolver::Run {
+ public:
+  Run(SmoSolver& solver, const DualProblem& problem, const SmoSettings& settings, Context& context,
+      double progress_share)
+      : solver_(solver),
+        problem_(problem),
+        settings_(settings),
+        context_(context),
+        progress_(context.monitor(), progress_share),
+        v_{problem.rows,  std::vector<RowId>(problem.rows.size()),
+           problem.start, problem.linear,
+           problem.lower, problem.upper},
+        error_per_scale_(problem.rows.size(), 0) {
+    std::iota(v_.origin.begin(), v_.origin.end(), 0);
+    for (Index k = 0; k < v_.size(); ++k)
+      widest_box_ = std::max(widest_box_, v_.upper[k] - v_.lower[k]);
+  }
+
+  DualSolution solve() {
+    Status status = Status::converged;
+    if (starts_in_float32()) {
+      add_start(solver_.fast_.matrix());
+      status = descend(solver_.fast_);
+      if (status == Status::stalled) status = Status::converged;
+    } else {
+      add_start(solver_.precise_.matrix());
+    }
+    for (int rounds = 0; status == Status::converged; ++rounds) {
+      const double violation = verify();
+      // A violation that is lost in the rounding of float64 itself proves nothing.
+      const double noise = measure().noise<double>();
+      if (violation + noise <= 1.05 * settings_.tolerance && violation <= settings_.tolerance)
+        break;
+      const bool hopeless = violation <= noise || violation <= target() || rounds == 10;
+      status = hopeless ? Status::stalled : descend(solver_.precise_);
+    }
+    return solution(status);
+  }
+
+ private:
+  /// What one pass over the variables tells of the solution's size.
+  struct Measures {
+    /// The typical rounding error of a gradient.
+    template <class T>
+    double noise() const {
+      return kRounding<T> * free_scale * std::sqrt(scaled_squares);
+    }
+
+    Index free = 0;
+    double free_scale = 0;      // The root mean square scale of the free variables.
+    double scaled_squares = 0;  // sum (beta scale)^2
+  };
+
+  double scale(Index k) const { return solver_.data_.scales[v_.row[k]]; }
+  /// A little inside the tolerance, so that the check in float64 usually passes at once.
+  double target() const { return 0.9 * settings_.tolerance; }
+
+  Measures measure() const {
+    Measures m;
+    for (Index k = 0; k < v_.size(); ++k) {
+      if (v_.beta[k] == 0) continue;
+      const double square = scale(k) * scale(k);
+      m.scaled_squares += v_.beta[k] * v_.beta[k] * square;
+      m.free += Index(v_.is_free(k));
+      m.free_scale += v_.is_free(k) ? square : 0;
+    }
+    m.free_scale = std::sqrt(m.free_scale / double(std::max<Index>(m.free, 1)));
+    return m;
+  }
+
+  bool starts_in_float32() const {
+    if (solver_.data_.float_rows.empty()) return false;
+    // One block in float64 is cheaper than one in float32 and its check.
+    if (v_.size() <= kWholeLimit && solver_.fast_.matrix().cycles() > 2) return false;
+    double squares = 0;
+    for (Index k = 0; k < v_.size(); ++k) squares += scale(k) * scale(k);
+    const double noise_of_one = kRounding<float> * widest_box_ * squares / double(v_.size());
+    return noise_of_one < 0.05 && widest_box_ > 1e-15;
+  }
+
+  /// Room for the free variables and as many violators; larger blocks would not fit in cache.
+  Index working_set_size(Index active, Index free) const {
+    const auto base = Index(4 * std::sqrt(double(v_.size())));
+    const Index size = std::clamp<Index>(std::max<Index>(base, 2 * free), 128, 1536);
+    if (active <= kWholeLimit && (active <= 2 * size || solver_.fast_.matrix().cycles() > 2))
+      return active;
+    return round_up(size, 32);
+  }
+
+  template <class T>
+  void add_start(KernelMatrix<T>& matrix) {
+    subtract_products(matrix, v_.row, v_.gradient.data());
+    double size = 0;
+    for (Index k = 0; k < v_.size(); ++k) size += std::abs(v_.beta[k]) * scale(k);
+    add_error<T>(size, 0);
+  }
+
+  /// out -= K(rows, all) beta
+  template <class T>
+  void subtract_products(KernelMatrix<T>& matrix, Span<RowId> rows, double* out) {
+    std::vector<RowId> support;
+    std::vector<double> weights;
+    for (Index k = 0; k < v_.size(); ++k) {
+      if (v_.beta[k] == 0) continue;
+      support.push_back(v_.row[k]);
+      weights.push_back(-v_.beta[k]);
+    }
+    matrix.multiply(rows, support, weights.data(), out, context_);
+  }
+
+  /// Widens the error bounds after beta has made a net change and travelled a path of these
+  /// scaled lengths. A kernel value is off by the same amount each time, so its errors follow the
+  /// net change; those of the sums follow the path.
+  template <class T>
+  void add_error(double net_change, double path) {
+    const double per_value = 4 + std::sqrt(solver_.data_.format.row_size());
+    const double added = kRounding<T> * (per_value * net_change + path);
+    for (double& error : error_per_scale_) error += added;
+  }
+
+  double error(Index k) const { return error_per_scale_[v_.origin[k]] * scale(k); }
+
+  /// The gradients of settled support vectors enter the objective alone. They are recomputed too if
+  /// that is cheap or the tolerance tight, and otherwise for the few multipliers far above the
+  /// rest.
+  double least_heavy_multiplier() const {
+    double sum = 0, count = 0;
+    for (const double beta : v_.beta) sum += std::abs(beta), count += double(beta != 0);
+    return settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0 : 8 * sum / count;
+  }
+
+  /// Recomputes in float64 each doubtful gradient that could set the violation, and returns that.
+  double verify() {
+    const double heavy = least_heavy_multiplier();
+    while (true) {
+      const Extremes extremes = v_.extremes(v_.size());
+      const Extremes both_sides = {std::max(extremes.highest, extremes.middle()),
+                                   std::min(extremes.lowest, extremes.middle())};
+      std::vector<Index> doubtful;
+      std::vector<RowId> rows;
+      std::vector<double> fresh;
+      for (Index k = 0; k < v_.size(); ++k) {
+        const bool matters =
+            !v_.is_settled(k, both_sides, error(k)) || std::abs(v_.beta[k]) > heavy;
+        if (!matters || error(k) <= 1e-3 * settings_.tolerance) continue;
+        doubtful.push_back(k);
+        rows.push_back(v_.row[k]);
+        fresh.push_back(problem_.linear[v_.origin[k]]);
+      }
+      if (doubtful.empty()) return extremes.violation();
+      subtract_products(solver_.precise_.matrix(), rows, fresh.data());
+      for (Index d = 0; d < length(doubtful); ++d) {
+        v_.gradient[doubtful[d]] = fresh[d];
+        error_per_scale_[v_.origin[doubtful[d]]] = 0;
+      }
+    }
+  }
+
+  /// Iterates in one precision. "Converged" here means as far as this precision can tell.
+  template <class T>
+  Status descend(ActiveKernel<T>& kernel) {
+    std::vector<double> beta_before(v_.size());
+    for (Index k = 0; k < v_.size(); ++k) beta_before[v_.origin[k]] = v_.beta[k];
+    path_ = 0;
+    ActiveSet active(v_);
+    const Status status = iterate(kernel, active);
+    if (!active.is_complete()) active.restore(kernel.matrix(), context_);
+    double net_change = 0;
+    for (Index k = 0; k < v_.size(); ++k)
+      net_change += std::abs(v_.beta[k] - beta_before[v_.origin[k]]) * scale(k);
+    add_error<T>(net_change, path_);
+    return status;
+  }
+
+  template <class T>
+  Status iterate(ActiveKernel<T>& kernel, ActiveSet& active) {
+    const bool may_cache = least_cache_bytes(settings_, v_.size()) > 0;
+    const auto tell_kernel = [&] { kernel.set_rows({v_.row.data(), active.size()}, may_cache); };
+    tell_kernel();
+    std::vector<Index> chosen;
+    StallWatch watch;
+    Measures measures = measure();
+    // Counts the columns applied since shrinking was last weighed. A late start shrinks at once.
+    double columns = steps_ > 0 ? kInfinity : 0;
+    for (Index outer = 1;; ++outer) {
+      context_.monitor().checkpoint();
+      if (outer % 8 == 0 || outer < 8 || std::isinf(widest_box_)) measures = measure();
+      const Extremes extremes = v_.extremes(active.size());
+      const double goal = std::max(target(), 0.5 * measures.noise<T>());
+      if (std::isinf(widest_box_) && active.is_complete()) require_bounded();
+      if (extremes.violation() <= goal) {
+        if (active.is_complete()) return Status::converged;
+        active.restore(kernel.matrix(), context_);
+        tell_kernel();
+        columns = kInfinity;
+        continue;
+      }
+      if (const auto limit = reached_limit()) return *limit;
+      const Index size = working_set_size(active.size(), measures.free);
+      if (watch.stalled(extremes.violation(), total_gain_, active.size() / size))
+        return Status::stalled;
+      progress_.report_residual(extremes.violation(), settings_.tolerance);
+
+      if (active.size() > size && time_to_shrink(kernel, active.size(), measures.free, columns)) {
+        if (shrink(active, extremes, kernel.caching() ? 0.5 : 0.15, chosen)) tell_kernel();
+        columns = 0;
+      }
+      choose_working_set(v_, active.size(), extremes,
+                         working_set_size(active.size(), measures.free), chosen);
+      const bool whole = length(chosen) == active.size();
+      const double enough =
+          std::max(goal, (whole && active.is_complete() ? 1e-3 : 0.1) * extremes.violation());
+      columns += double(take_step(kernel, active, chosen, extremes.middle(), enough));
+    }
+  }
+
+  std::optional<Status> reached_limit() const {
+    if (settings_.max_steps && steps_ >= *settings_.max_steps) return Status::iteration_limit;
+    if (context_.monitor().out_of_time()) return Status::time_limit;
+    // Far beyond any solvable problem; it ends a crawl that the watch takes for progress.
+    if (!settings_.max_steps && steps_ > 5'000'000 + 5'000 * v_.size()) return Status::stalled;
+    return {};
+  }
+
+  /// Bringing a row back costs it about one kernel value for each free variable, so shrinking
+  /// starts to pay once keeping it has cost as much.
+  template <class T>
+  bool time_to_shrink(ActiveKernel<T>& kernel, Index active, Index free, double columns) const {
+    if (!settings_.shrinking || std::isinf(widest_box_)) return false;
+    const bool cached =
+        kernel.caching() && double(free * active) * sizeof(T) < settings_.total_cache_bytes / 2;
+    const double saving = cached ? 0.15 * sizeof(T) / kernel.matrix().cycles() : 1;
+    return columns * saving > double(free + 200);
+  }
+
+  bool shrink(ActiveSet& active, const Extremes& extremes, double least_share,
+              std::vector<Index>& chosen) {
+    std::vector<char> drop(active.size());
+    Index count = 0;
+    for (Index k = 0; k < active.size(); ++k)
+      count += drop[k] = char(v_.is_settled(k, extremes, 0));
+    if (double(count) < least_share * double(active.size())) return false;
+    active.shrink(drop, chosen);
+    return true;
+  }
+
+  /// Solves on the working set and updates the active gradients. Returns how many variables moved.
+  template <class T>
+  Index take_step(ActiveKernel<T>& kernel, ActiveSet& active, const std::vector<Index>& chosen,
+                  double middle, double enough) {
+    const Index size = length(chosen);
+    for (auto* values : {&sub_.beta, &sub_.gradient, &sub_.lower, &sub_.upper})
+      values->resize(size);
+    for (Index c = 0; c < size; ++c) {
+      sub_.beta[c] = v_.beta[chosen[c]];
+      sub_.gradient[c] = v_.gradient[chosen[c]] - middle;  // Small, so float32 resolves it.
+      sub_.lower[c] = v_.lower[chosen[c]];
+      sub_.upper[c] = v_.upper[chosen[c]];
+    }
+    const std::int64_t allowed = settings_.max_steps.value_or(INT64_MAX) - steps_;
+    steps_ +=
+        solve_subproblem(kernel.block(chosen, context_), sub_, enough, allowed, context_.monitor());
+
+    std::vector<double> weights(size);
+    Index moved = 0;
+    for (Index c = 0; c < size; ++c) {
+      const Index k = chosen[c];
+      const double change = sub_.beta[c] - v_.beta[k];
+      if (change == 0) continue;
+      ++moved;
+      active.note_change(k);
+      v_.beta[k] = sub_.beta[c];
+      weights[c] = -change;
+      path_ += std::abs(change) * scale(k);
+      total_gain_ += change * (v_.gradient[k] - middle + sub_.gradient[c]) / 2;
+    }
+    kernel.update(chosen, weights, v_.gradient.data(), context_);
+    entries_ += double(moved * active.size());
+    return moved;
+  }
+
+  /// Beta picks a point in each class's convex hull, and they lie 2 |w| / sum|beta| apart. Once
+  /// that is lost in rounding, the hulls meet.
+  void require_bounded() const {
+    double norm = 0, sum = 0, scaled_sum = 0;
+    for (Index k = 0; k < v_.size(); ++k) {
+      norm += v_.beta[k] * (problem_.linear[v_.origin[k]] - v_.gradient[k]);
+      sum += std::abs(v_.beta[k]);
+      scaled_sum += std::abs(v_.beta[k]) * scale(k);
+    }
+    if (sum > 0 && norm <= 100 * kEpsilon * scaled_sum * scaled_sum) {
+      throw NotSeparableError(
+          "C is infinite, but this kernel does not separate the classes: their convex hulls meet "
+          "in feature space, to within rounding. Use a finite C.");
+    }
+  }
+
+  DualSolution solution(Status status) const {
+    DualSolution out;
+    out.beta.resize(v_.size());
+    out.gradient.resize(v_.size());
+    Index free = 0;
+    for (Index k = 0; k < v_.size(); ++k) {
+      out.beta[v_.origin[k]] = v_.beta[k];
+      out.gradient[v_.origin[k]] = v_.gradient[k];
+      if (v_.is_free(k)) ++free, out.bias += v_.gradient[k];
+    }
+    const Extremes extremes = v_.extremes(v_.size());
+    out.bias = free > 0 ? out.bias / double(free) : extremes.middle();
+    out.violation = std::max(0.0, extremes.violation());
+    out.status = status;
+    out.steps = steps_;
+    out.cache = solver_.counts_;
+    return out;
+  }
+
+  SmoSolver& solver_;
+  const DualProblem& problem_;
+  const SmoSettings& settings_;
+  Context& context_;
+  ProgressShare progress_;
+  Variables v_;
+  std::vector<double>
+      error_per_scale_;  // By origin. Times the scale, it bounds a gradient's error.
+  Subproblem sub_;
+  double widest_box_ = 0;
+  double path_ = 0;
+  double entries_ = 0;  // Kernel values applied so far.
+  double total_gain_ = 0;
+  std::int64_t steps_ = 0;
+};
+
+DualSolution SmoSolver::solve(const DualProblem& problem, const SmoSettings& settings,
+                              Context& context, double progress_share) {
+  counts_ = {};
+  return Run(*this, problem, settings, context, progress_share).solve();
+}
+
+}  // namespace ldfcore
