@@ -68,6 +68,15 @@ Data::Data(const py::handle& x) : values_(py::reinterpret_borrow<py::object>(x))
   }
 }
 
+Matrix to_dense(const py::handle& values) {
+  if (values.is_none()) return {};
+  const Contiguous<double> array(py::reinterpret_borrow<py::object>(values));
+  if (array.ndim() != 2) throw py::value_error("a matrix must have 2 dimensions");
+  Matrix out(array.shape(0), array.shape(1));
+  std::copy_n(array.data(), array.size(), out.values.begin());
+  return out;
+}
+
 py::object borrow(const Samples& samples, const py::handle& owner) {
   std::vector<Index> shape = {samples.rows, samples.cols};
   if (samples.is_sparse()) shape.clear();
@@ -85,8 +94,7 @@ RunOptions interruptible(std::optional<int> threads) { return {threads, check_si
 void read_options(const py::dict& settings, FitOptions& options) {
   options.progress = check_signals;
   read(settings, "threads", options.threads);
-  if (settings.contains("sample_weight"))
-    options.sample_weight = to_vector<double>(settings["sample_weight"]);
+  read(settings, "sample_weight", options.sample_weight);
   if (!settings.contains("progress") || settings["progress"].is_none()) return;
   options.progress = [report = py::handle(settings["progress"])](const Progress& progress) {
     const py::gil_scoped_acquire acquire;
@@ -106,6 +114,12 @@ ClassWeight read_class_weight(const py::dict& settings) {
   read(settings, "balanced", weight.balanced);
   read(settings, "class_factors", weight.factors);
   return weight;
+}
+
+void describe_gap(GapSummary& summary, py::dict& out) {
+  out["objective"] = summary.objective;
+  out["gap"] = summary.gap;
+  out["margins"] = to_array(summary.margins);
 }
 
 py::dict to_dict(const Summary& summary) {

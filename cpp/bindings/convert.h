@@ -34,6 +34,9 @@ std::vector<T> to_vector(const py::handle& values) {
   return {array.data(), array.data() + array.size()};
 }
 
+/// A copy of a 2-D array; None gives an empty matrix.
+Matrix to_dense(const py::handle& values);
+
 /// Hands the values over to NumPy.
 template <class T>
 py::array to_array(std::vector<T> values, std::vector<Index> shape = {}) {
@@ -70,6 +73,15 @@ void read(const py::dict& settings, const char* name, T& field) {
   if (settings.contains(name)) field = settings[name].cast<T>();
 }
 
+inline void read(const py::dict& settings, const char* name, Matrix& field) {
+  if (settings.contains(name)) field = to_dense(settings[name]);
+}
+
+template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+void read(const py::dict& settings, const char* name, std::vector<Number>& field) {
+  if (settings.contains(name)) field = to_vector<Number>(settings[name]);
+}
+
 /// Options whose progress callback lets Ctrl-C through.
 RunOptions interruptible(std::optional<int> threads);
 
@@ -79,6 +91,7 @@ void read_options(const py::dict& settings, IterativeOptions& options);
 ClassWeight read_class_weight(const py::dict& settings);
 
 py::dict to_dict(const Summary& summary);
+void describe_gap(GapSummary& summary, py::dict& out);
 
 template <class Work>
 auto without_gil(const Work& work) {
@@ -108,24 +121,80 @@ void def_array(Class& type, const char* name, Field Parameters::* field) {
   });
 }
 
+/// Pickles are model files.
+template <class Model>
+void def_pickle(py::class_<Model>& type) {
+  type.def(
+      py::pickle([](const Model& model) { return py::bytes(to_bytes({model})); },
+                 [](const py::bytes& bytes) { return std::get<Model>(from_bytes(bytes).model); }));
+  // Below protocol 2, Python's default would skip the constructor.
+  type.def("__reduce__", [](const py::object& self) {
+    return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"),
+                          py::make_tuple(py::type::of(self)), self.attr("__getstate__")());
+  });
+}
+
+template <class Model>
+void def_classifier(py::class_<Model>& type) {
+  def_scoring(type, "predict", &Model::predict);
+  def_scoring(type, "decision_function", &Model::decision_function);
+  type.def_property_readonly("classes", [](const Model& self) { return to_array(self.classes()); });
+  def_pickle(type);
+}
+
+template <class Options, class Read>
+Options options_from(const py::dict& settings, Read read_own_options) {
+  Options options;
+  read_options(settings, options);
+  read_own_options(settings, options);
+  return options;
+}
+
+template <class Result, class Options, class Read>
+Result call_on_rows(Result (*call)(const MatrixView&, const std::vector<int>&, const Options&),
+                    const py::handle& x, const py::handle& y, const py::dict& settings,
+                    Read read_own_options) {
+  const Data data(x);
+  const std::vector<int> labels = to_vector<int>(y);
+  const auto options = options_from<Options>(settings, read_own_options);
+  return without_gil([&] { return call(data.view(), labels, options); });
+}
+
+template <class Result, class Describe>
+py::tuple to_tuple(Result result, Describe describe) {
+  py::dict summary = to_dict(result.summary);
+  describe(result.summary, summary);
+  return py::make_tuple(std::move(result.model), summary);
+}
+
 /// Wraps fit(x, labels, options) as name(X, labels, **settings) -> (model, summary).
 template <class Result, class Options, class Read, class Describe>
 void def_fit(py::module_& module, const char* name,
              Result (*fit)(const MatrixView&, const std::vector<int>&, const Options&),
              Read read_own_options, Describe describe) {
   module.def(name, [=](const py::handle& x, const py::handle& y, const py::kwargs& settings) {
-    const Data data(x);
-    const std::vector<int> labels = to_vector<int>(y);
-    Options options;
-    read_options(settings, options);
-    read_own_options(settings, options);
-    Result result = without_gil([&] { return fit(data.view(), labels, options); });
-    py::dict summary = to_dict(result.summary);
-    describe(result.summary, summary);
-    return py::make_tuple(std::move(result.model), summary);
+    return to_tuple(call_on_rows(fit, x, y, settings, read_own_options), describe);
+  });
+}
+
+/// Wraps fit(ask, options) as name(ask, **settings) -> (model, summary).
+template <class Result, class Options, class Read, class Describe>
+void def_fit_on_shards(py::module_& module, const char* name,
+                       Result (*fit)(const AskShards&, const Options&), Read read_own_options,
+                       Describe describe) {
+  module.def(name, [=](const py::function& ask, const py::kwargs& settings) {
+    const auto options = options_from<Options>(settings, read_own_options);
+    const AskShards with_gil = [&](const std::string& question) {
+      const py::gil_scoped_acquire acquire;
+      return ask(py::bytes(question)).cast<std::string>();
+    };
+    return to_tuple(without_gil([&] { return fit(with_gil, options); }), describe);
   });
 }
 
 void bind_svm(py::module_& module);
+void bind_linear(py::module_& module);
+void bind_discriminant(py::module_& module);
+void bind_files(py::module_& module);
 
 }  // namespace ldfcore::python

@@ -19,4 +19,7 @@ PYBIND11_MODULE(_native, module) {
       },
       "The version, compiler and Eigen of this build, and the instruction set in use ('isa').");
   ldfcore::python::bind_svm(module);
+  ldfcore::python::bind_linear(module);
+  ldfcore::python::bind_discriminant(module);
+  ldfcore::python::bind_files(module);
 }

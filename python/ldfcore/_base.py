@@ -3,13 +3,15 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral, Real
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
@@ -26,6 +28,8 @@ from ._inputs import (
 )
 
 Constraints = dict[str, Any]
+NativeFit = Callable[..., tuple[Any, dict[str, Any]]]
+_Self = TypeVar("_Self", bound="NativeClassifier")
 
 POSITIVE = [Interval(Real, 0, None, closed="neither")]
 NON_NEGATIVE = [Interval(Real, 0, None, closed="left")]
@@ -117,42 +121,69 @@ class NativeEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class NativeClassifier(ClassifierMixin, NativeEstimator):  # type: ignore[misc]
+    """Subclasses name the native fit, its settings, and the results that become attributes."""
+
+    _native_fit: ClassVar[NativeFit]
+    #: Moved from the native summary to attributes of these names with an underscore added.
+    _results: ClassVar[tuple[str, ...]] = ()
     classes_: Array
     summary_: Summary
 
-    def _train(
-        self,
-        fit: Callable[..., tuple[Any, dict[str, Any]]],
-        X: MatrixLike,
-        y: ArrayLike | None,
-        sample_weight: ArrayLike | None,
-        **settings: Any,
+    def fit(
+        self: _Self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> _Self:
+        """Train on X and y. A weight of 0 drops a row, and a weight of k counts it k times."""
+        with self._fitting():
+            self._fit_rows(X, y, sample_weight)
+        return self
+
+    def _settings(self, width: int) -> dict[str, Any]:
+        """The native fit's own settings, for input of this many columns."""
+        raise NotImplementedError
+
+    def _fit_rows(
+        self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None, **more: Any
     ) -> None:
-        """Run a native fit on checked X, adding the settings that estimators have in common."""
         labels = as_labels(y)
+        data = self._checked(X, reset=True)
         codes = LabelCodes.of(labels)
+        fit = partial(
+            type(self)._native_fit,
+            data,
+            codes.encode(labels),
+            sample_weight=as_weights(sample_weight),
+        )
+        self._adopt(*self._run(fit, codes, self._settings(data.shape[1]) | more), codes)
+
+    def _run(
+        self, fit: NativeFit, codes: LabelCodes, settings: dict[str, Any]
+    ) -> tuple[Any, dict[str, Any]]:
+        """Call a native fit, adding the settings that estimators have in common."""
+        common: dict[str, Any] = {"threads": thread_count(self.n_jobs)}
         if hasattr(self, "class_weight"):
-            settings |= codes.class_weight_settings(self.class_weight)
+            common |= codes.class_weight_settings(self.class_weight)
         if hasattr(self, "max_iter"):
-            settings["max_iterations"] = None if self.max_iter == -1 else self.max_iter
-            settings["time_limit"] = self.time_limit
+            common["max_iterations"] = None if self.max_iter == -1 else self.max_iter
+            common["time_limit"] = self.time_limit
         with progress_bar(type(self).__name__, getattr(self, "verbose", False)) as progress:
-            model, summary = fit(
-                X,
-                codes.encode(labels),
-                sample_weight=as_weights(sample_weight),
-                threads=thread_count(self.n_jobs),
-                progress=progress,
-                **settings,
-            )
-        self._adopt(model, summary, codes)
+            return fit(**common | settings, progress=progress)
 
     def _adopt(self, model: Any, summary: dict[str, Any], codes: LabelCodes) -> None:
         self.model_ = model
         self.classes_ = codes.decode(model.classes)
+        if hasattr(self, "max_iter"):
+            self.n_iter_ = summary["iterations"]
+        self._take_results(summary)
         self.summary_ = Summary(**summary)
-        if self.summary_.status != "converged":
+        if self._warns():
             warnings.warn(self._explain_status(), ConvergenceWarning, stacklevel=4)
+
+    def _take_results(self, summary: dict[str, Any]) -> None:
+        for name in self._results:
+            setattr(self, f"{name}_", summary.pop(name))
+
+    def _warns(self) -> bool:
+        return self.summary_.status != "converged"
 
     def _explain_status(self) -> str:
         summary = self.summary_
@@ -182,3 +213,49 @@ class NativeClassifier(ClassifierMixin, NativeEstimator):  # type: ignore[misc]
 
 def flatten_single(scores: Floats) -> Floats:
     return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+def row_if_single(values: Floats) -> Any:
+    """Two classes have one hyperplane, whose results need no axis for it."""
+    return values[0] if len(values) == 1 else values
+
+
+def draw_seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+class LinearClassifier(NativeClassifier):
+    """What every linear model can do. `load` returns one for a linear model saved from C++.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+    """
+
+    n_jobs = None
+
+    def _linear(self) -> Any:
+        return self._fitted_model()
+
+    @property
+    def coef_(self) -> Floats:
+        weights: Floats = self._linear().weights
+        return weights
+
+    @property
+    def intercept_(self) -> Floats:
+        intercepts: Floats = self._linear().intercepts
+        return intercepts
+
+    def distance(self, X: MatrixLike) -> Floats:
+        """Return the signed distance of each row from each hyperplane."""
+        return flatten_single(self._linear().distance(self._checked(X), thread_count(self.n_jobs)))
+
+    def margin_on(self, X: MatrixLike, y: ArrayLike) -> float:
+        """Return the least distance of a row from its class's boundary; negative for an error."""
+        linear = self._linear()
+        codes = LabelCodes(self.classes_, linear.classes).encode_known(as_labels(y))
+        return float(linear.margin(self._checked(X), codes, thread_count(self.n_jobs)))

@@ -61,13 +61,20 @@ def check_features(estimator: Any, X: MatrixLike, *, reset: bool) -> MatrixLike:
     return validate_data(estimator, as_matrix(X, estimator), reset=reset, skip_check_array=True)
 
 
-def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
-    if sample_weight is None:
+def as_vector(name: str, values: ArrayLike | None) -> Floats | None:
+    if values is None:
         return None
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.ndim != 1 or weights.size == 0:
-        raise ValueError(f"sample_weight has shape {weights.shape}; it needs one value a row")
-    return weights
+    try:
+        vector = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from error
+    if vector.ndim != 1 or vector.size == 0:
+        raise ValueError(f"{name} has shape {vector.shape}; it must be 1-D and not empty")
+    return vector
+
+
+def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
+    return as_vector("sample_weight", sample_weight)
 
 
 def as_labels(y: ArrayLike | None) -> Array:
@@ -111,13 +118,19 @@ class LabelCodes:
         return cls(labels, np.arange(len(labels), dtype=np.int32))
 
     def encode(self, y: Array) -> Array:
-        """The codes of labels that are all known."""
+        """The codes of labels that are all among `labels`."""
         if self.labels.dtype.kind in "iuf" and np.array_equal(self.labels, self.codes):
             return y
         if y.dtype == object:
             lookup = dict(zip(self.labels, self.codes.tolist(), strict=True))
             return np.fromiter(map(lookup.__getitem__, y), np.int32, len(y))
         return self.codes[np.searchsorted(self.labels, y)]
+
+    def encode_known(self, y: Array) -> Array:
+        """Like `encode`, for labels that may not all be known."""
+        if unknown := set(LabelCodes.of(y).labels.tolist()) - set(self.labels.tolist()):
+            raise ValueError(f"y has labels that are not among the classes: {sorted(unknown)[:5]}")
+        return self.encode(y)
 
     def decode(self, codes: Array) -> Array:
         labels: Array = self.labels[np.searchsorted(self.codes, codes)]

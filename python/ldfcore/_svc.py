@@ -5,8 +5,8 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import _num_samples
 
 from . import _native
@@ -18,6 +18,8 @@ from ._base import (
     POSITIVE,
     Constraints,
     NativeClassifier,
+    draw_seed,
+    row_if_single,
 )
 from ._inputs import Array, Floats, MatrixLike, as_matrix
 
@@ -37,6 +39,12 @@ def native_kernel(
     return _native.Kernel(getattr(_native.KernelType, name), value, coef0, degree)
 
 
+def gives_probabilities(estimator: Any) -> bool:
+    if not estimator.probability:
+        raise AttributeError("predict_proba is not available when probability=False")
+    return True
+
+
 class SVC(NativeClassifier):
     """Support vector classification with a kernel, one class against one.
 
@@ -54,6 +62,9 @@ class SVC(NativeClassifier):
         "scale" is ``1 / (n_features * X.var())`` and "auto" is ``1 / n_features``.
     coef0 : float, default=0.0
     shrinking : bool, default=True
+    probability : bool, default=False
+        Calibrate by cross-validation. `predict` and `decision_function` then follow the
+        probabilities.
     tol : float, default=1e-3
         The largest violation of the optimality conditions that counts as converged.
     cache_size : float, default=200
@@ -67,6 +78,9 @@ class SVC(NativeClassifier):
     break_ties : bool, default=True
         Break tied votes by confidence, so that `predict` agrees with `decision_function`.
     random_state : int, RandomState or None, default=None
+        Draws the folds for `probability`.
+    warm_start : bool, default=False
+        Start from the last fit, which helps if the rows are the same.
     time_limit : float or None, default=None
         Seconds after which the fit returns its best model so far.
     n_jobs : int or None, default=None
@@ -92,6 +106,8 @@ class SVC(NativeClassifier):
         "C": COST,
         "kernel": [StrOptions({*FORMULAS, "precomputed"}), callable],
         "shrinking": ["boolean"],
+        "probability": ["boolean"],
+        "warm_start": ["boolean"],
         "tol": POSITIVE,
         "cache_size": POSITIVE,
         "class_weight": CLASS_WEIGHT,
@@ -99,6 +115,7 @@ class SVC(NativeClassifier):
         "break_ties": ["boolean"],
         "random_state": ["random_state"],
     }
+    _native_fit = _native.fit_svm
     model_: _native.SvmModel
 
     def __init__(
@@ -110,6 +127,7 @@ class SVC(NativeClassifier):
         gamma: float | str = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
+        probability: bool = False,
         tol: float = 1e-3,
         cache_size: float = 200,
         class_weight: Mapping[Any, float] | str | None = None,
@@ -118,6 +136,7 @@ class SVC(NativeClassifier):
         decision_function_shape: str = "ovr",
         break_ties: bool = True,
         random_state: Any = None,
+        warm_start: bool = False,
         time_limit: float | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -127,6 +146,7 @@ class SVC(NativeClassifier):
         self.gamma = gamma
         self.coef0 = coef0
         self.shrinking = shrinking
+        self.probability = probability
         self.tol = tol
         self.cache_size = cache_size
         self.class_weight = class_weight
@@ -135,6 +155,7 @@ class SVC(NativeClassifier):
         self.decision_function_shape = decision_function_shape
         self.break_ties = break_ties
         self.random_state = random_state
+        self.warm_start = warm_start
         self.time_limit = time_limit
         self.n_jobs = n_jobs
 
@@ -143,33 +164,33 @@ class SVC(NativeClassifier):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "SVC":
-        """Train on X and y. A weight of 0 drops a row, and a weight of k counts it k times."""
-        with self._fitting():
-            data = self._checked(X, reset=True)
-            name = "precomputed" if callable(self.kernel) else self.kernel
-            self._train(
-                _native.fit_svm,
-                data,
-                y,
-                sample_weight,
-                c=self.C,
-                kernel=native_kernel(name, self.gamma, self.coef0, self.degree, data.shape[1]),
-                tolerance=self.tol,
-                cache_megabytes=self.cache_size,
-                shrinking=bool(self.shrinking),
-            )
-            self.shape_fit_ = getattr(X, "shape", data.shape[: 1 if callable(self.kernel) else 2])
-            self.n_iter_ = vars(self.summary_).pop("pair_iterations")
-            self.class_weight_ = vars(self.summary_).pop("class_weight")
-        return self
+    def _settings(self, width: int) -> dict[str, Any]:
+        name = "precomputed" if callable(self.kernel) else self.kernel
+        return {
+            "c": self.C,
+            "kernel": native_kernel(name, self.gamma, self.coef0, self.degree, width),
+            "tolerance": self.tol,
+            "cache_megabytes": self.cache_size,
+            "shrinking": bool(self.shrinking),
+            "probability": bool(self.probability),
+            "seed": draw_seed(self.random_state) if self.probability else 0,
+            "start": vars(self).get("model_") if self.warm_start else None,
+        }
+
+    def _take_results(self, summary: dict[str, Any]) -> None:
+        self.n_iter_ = summary.pop("pair_iterations")
+        self.class_weight_ = summary.pop("class_weight")
 
     def _checked(self, X: MatrixLike, *, reset: bool = False) -> MatrixLike:
         if not callable(self.kernel):
-            return super()._checked(X, reset=reset)
+            data = super()._checked(X, reset=reset)
+            if reset:
+                self.shape_fit_ = data.shape
+            return data
         # The callable gets the samples as they are: they may be texts or graphs.
         if reset:
             self._fit_samples = X
+            self.shape_fit_ = getattr(X, "shape", (_num_samples(X),))
         values = as_matrix(self.kernel(X, self._fit_samples))
         expected = (_num_samples(X), _num_samples(self._fit_samples))
         if values.shape != expected:
@@ -178,7 +199,8 @@ class SVC(NativeClassifier):
 
     def predict(self, X: MatrixLike) -> Array:
         """Return the class of each row of X."""
-        return self._decode(self._apply("predict" if self.break_ties else "predict_by_votes", X))
+        by_votes = not self.break_ties and not self._fitted_model().sigmoids.size
+        return self._decode(self._apply("predict_by_votes" if by_votes else "predict", X))
 
     def decision_function(self, X: MatrixLike) -> Floats:
         """Return one score a class, or a pair of classes with ``decision_function_shape="ovo"``.
@@ -188,6 +210,16 @@ class SVC(NativeClassifier):
         if self.decision_function_shape == "ovo" and len(self._fitted_model().classes) > 2:
             return self._apply("pairwise_values", X)
         return super().decision_function(X)
+
+    @available_if(gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: MatrixLike) -> Floats:
+        """Return the probability of each class."""
+        return self._apply("predict_proba", X)
+
+    @available_if(gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: MatrixLike) -> Floats:
+        """Return the logarithm of the probability of each class."""
+        return self._apply("predict_log_proba", X)
 
     def _signed(self, values: Floats) -> Floats:
         """scikit-learn turns the signs of two classes, so that positive means the second."""
@@ -221,9 +253,8 @@ class SVC(NativeClassifier):
         return self._signed(self.model_.hyperplanes())
 
     @property
-    def margin_(self) -> float | Floats:
-        margins: Floats = self._fitted_model().margins
-        return float(margins[0]) if len(margins) == 1 else margins
+    def margin_(self) -> Any:
+        return row_if_single(self._fitted_model().margins)
 
     @property
     def fit_status_(self) -> int:

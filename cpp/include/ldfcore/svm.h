@@ -30,6 +30,8 @@ struct SvmParameters {
   std::vector<double> intercepts;
   /// 1 / |w| for each pair: the distance in feature space from the boundary to either margin.
   std::vector<double> margins;
+  /// Empty, or (slope, offset) for each pair: the log odds of class a are slope * value + offset.
+  Matrix sigmoids;
 };
 
 /// An immutable trained SVM; copies share their data. It computes in the precision of its input,
@@ -45,12 +47,16 @@ class SvmModel {
   /// One column a pair of classes.
   Matrix pairwise_values(const MatrixView& x, const RunOptions& options = {}) const;
   /// For two classes one column, positive for the second. Otherwise one column a class: its votes,
-  /// plus a confidence within 1/3 that breaks ties.
+  /// plus a confidence within 1/3 that breaks ties. A calibrated model gives log odds or log
+  /// probabilities instead.
   Matrix decision_function(const MatrixView& x, const RunOptions& options = {}) const;
   /// The class that decision_function favours.
   std::vector<int> predict(const MatrixView& x, const RunOptions& options = {}) const;
   /// The class with most votes, and the first of them in a tie, as in LIBSVM.
   std::vector<int> predict_by_votes(const MatrixView& x, const RunOptions& options = {}) const;
+  /// These two need a model fitted with SvmOptions::probability.
+  Matrix predict_proba(const MatrixView& x, const RunOptions& options = {}) const;
+  Matrix predict_log_proba(const MatrixView& x, const RunOptions& options = {}) const;
   /// For a linear kernel, the normal w of each pair's hyperplane as a row.
   Matrix hyperplanes() const;
 
@@ -71,6 +77,11 @@ struct SvmOptions : IterativeOptions {
   /// Sets aside rows that are far from violating the conditions, until the final check.
   bool shrinking = true;
   ClassWeight class_weight;
+  /// Calibrates the model on five folds, which `seed` draws.
+  bool probability = false;
+  std::uint64_t seed = 0;
+  /// An earlier model of the same rows to start from.
+  std::optional<SvmModel> start;
 };
 
 struct SvmSummary : Summary {

@@ -78,6 +78,8 @@ const Routines<double>& routines<double>() {
   return isa_in_use().table->float64;
 }
 
+const VectorRoutines& vector_routines() { return isa_in_use().table->vector; }
+
 }  // namespace compute
 
 BuildInfo build_info() {

@@ -119,6 +119,15 @@ void kernel_block(const KernelTerms& kernel, const Row<T>* rows, Index count,
   });
 }
 
+void kernel_of_dots(const KernelTerms& kernel, const double* dots, double own_norm,
+                    const double* norms, Index count, double* out) {
+  using S = Simd<double>;
+  with_formula<double>(kernel, [&](const auto formula) {
+    for (Index j = 0; j < count; j += S::kLanes)
+      S::store(out + j, formula(S::load(dots + j), padd(S::all(own_norm), S::load(norms + j))));
+  });
+}
+
 template <class T>
 void kernel_sums(const KernelTerms& kernel, const Row<T>* rows, Index count,
                  const Panels<T>& panels, const T* weights, double* out) {

@@ -106,7 +106,7 @@ void start_products(const Row<T>* rows, Index count, const Panels<T>& panels, T*
                     Index stride) {
   using S = Simd<T>;
   const Postings<T> rare = panels.rare;
-  if (rare.list_of == nullptr) return;
+  if (count == 0 || rows[0].columns == nullptr) return;
   constexpr Index kQueue = 1024, kRun = kPostingRun;
   T terms[kQueue + kMaxKernelBatch + kRun];
   std::uint16_t targets[kQueue + kMaxKernelBatch + kRun];
@@ -138,7 +138,8 @@ void start_products(const Row<T>* rows, Index count, const Panels<T>& panels, T*
 template <class T>
 void strip_product(const Row<T>* rows, Index count, Index step, const Panels<T>& panels,
                    const Strip<T>& strip, T* out, Index stride, bool add) {
-  if (panels.rare.list_of != nullptr) return sparse_strip(rows, count, strip, 0, out, stride);
+  if (count > 0 && rows[0].columns != nullptr)
+    return sparse_strip(rows, count, strip, 0, out, stride);
   constexpr Index kDepth = 1024;  // So much of a panel stays in L2 while the rows pass.
   for (Index begin = 0; begin < panels.depth; begin += kDepth) {
     dense_strip(rows, count, step, begin, smaller(begin + kDepth, panels.depth), strip, 0, out,

@@ -35,7 +35,7 @@ struct Row {
 /// kPostingRun past their end.
 template <class T>
 struct Postings {
-  const std::int32_t* list_of = nullptr;  // Set exactly when the rows are sparse.
+  const std::int32_t* list_of = nullptr;  // Null if the packed rows are dense.
   const std::int32_t* starts = nullptr;
   const std::uint16_t* rows = nullptr;
   const T* values = nullptr;
@@ -104,13 +104,33 @@ struct Routines {
   Index (*smo)(const SmoBlock<T>& block, double tolerance, Index max_steps);
 };
 
+/// Rows against one vector. `centre`, unless null, is subtracted from dense rows.
+struct VectorRoutines {
+  /// out[i] = rows[i] . w. The `ahead` rows after the last will be wanted soon.
+  void (*dots)(const Row<double>* rows, Index count, Index ahead, const double* centre,
+               const double* w, double* out);
+  /// out += sum_i factors[i] rows[i]
+  void (*add_rows)(const Row<double>* rows, Index count, const double* centre,
+                   const double* factors, double* out);
+  /// Writes factor * (values - centre), padded with zeros to kLine, as one line of each of a run of
+  /// dense panels that start `panel_size` apart.
+  void (*pack_row)(const double* values, const double* centre, double factor, Index size,
+                   Index panel_size, double* line);
+  void (*widen)(const float* from, Index size, double* to);
+  /// One row of a kernel from its dot products and the squared norms. `count` is padded to kLine.
+  void (*kernel_of_dots)(const KernelTerms& kernel, const double* dots, double own_norm,
+                         const double* norms, Index count, double* out);
+};
+
 struct Table {
   Routines<float> float32;
   Routines<double> float64;
+  VectorRoutines vector;
 };
 
 /// The fastest routines that the processor and LDFCORE_ISA allow.
 template <class T>
 const Routines<T>& routines();
+const VectorRoutines& vector_routines();
 
 }  // namespace ldfcore::compute

@@ -51,4 +51,11 @@ inline void require_all_finite(const char* name, const std::vector<double>& valu
     require(std::isfinite(value), name, " must be finite, not ", value);
 }
 
+inline void require_shape(const char* name, const Matrix& m, Index rows, Index cols) {
+  require(
+      m.rows == rows && m.cols == cols && double(m.values.size()) == double(rows) * double(cols),
+      name, " must have the shape ", rows, " x ", cols, ", not ", m.rows, " x ", m.cols);
+  require_all_finite(name, m.values);
+}
+
 }  // namespace ldfcore

@@ -13,6 +13,8 @@ namespace ldfcore {
 
 class Context {
  public:
+  static constexpr int kMaxThreads = 1024;
+
   explicit Context(const RunOptions& options, std::optional<double> time_limit = {});
   explicit Context(const IterativeOptions& options);
   ~Context();
@@ -39,7 +41,6 @@ class Context {
   }
 
  private:
-  static constexpr int kMaxThreads = 1024;
   class Team;
 
   Monitor monitor_;

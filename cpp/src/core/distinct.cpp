@@ -10,19 +10,6 @@ namespace {
 
 constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
 
-/// Zeros add nothing, so dense and sparse forms of a row agree.
-std::uint64_t hash_row(const RowView& row, int class_number) {
-  std::uint64_t hash = kGolden * std::uint64_t(class_number);
-  for (Index k = 0; k < row.size; ++k) {
-    const double value = row.values[k] + 0.0;  // Turns -0 into 0.
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    const std::uint64_t mixed = (bits ^ (bits >> 40)) * (kGolden * (2 * row.column(k) + 1));
-    hash += mixed ^ (mixed >> 29);
-  }
-  return hash * kGolden;
-}
-
 bool equal_rows(const RowView& a, const RowView& b) {
   if (a.columns == nullptr) return std::equal(a.values, a.values + a.size, b.values);
   for (Index i = 0, j = 0;; ++i, ++j) {
@@ -34,6 +21,18 @@ bool equal_rows(const RowView& a, const RowView& b) {
 }
 
 }  // namespace
+
+std::uint64_t hash_row(const RowView& row, int class_number) {
+  std::uint64_t hash = kGolden * std::uint64_t(class_number);
+  for (Index k = 0; k < row.size; ++k) {
+    const double value = row.values[k] + 0.0;  // Turns -0 into 0.
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    const std::uint64_t mixed = (bits ^ (bits >> 40)) * (kGolden * (2 * row.column(k) + 1));
+    hash += mixed ^ (mixed >> 29);
+  }
+  return hash * kGolden;
+}
 
 DistinctRows find_distinct_rows(const Input& x, const Targets& targets, Context& context) {
   const std::vector<RowId>& rows = targets.rows;

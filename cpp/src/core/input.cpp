@@ -147,14 +147,24 @@ void Input::require_finite(Context& context) const {
   });
 }
 
-Samples Input::gather(Span<Index> rows, Context& context) const {
+bool Input::has_contiguous_rows() const {
+  return std::visit(
+      [&](const auto& data) {
+        if constexpr (kIsDense<std::decay_t<decltype(data)>>)
+          return data.col_stride == 1 || cols() == 1;
+        return true;
+      },
+      view_.storage());
+}
+
+Samples Input::gather(Span<RowId> rows, Context& context) const {
   Samples out{rows.size, cols(), {}, {}, {}};
   std::visit(
       [&](const auto& data) {
         std::vector<std::decay_t<decltype(*data.values)>> values;
         if constexpr (kIsDense<std::decay_t<decltype(data)>>) {
           values.resize(rows.size * cols());
-          context.parallel_ranges(rows.size, row_size_, 1, [&](Index begin, Index end, int) {
+          context.parallel_ranges(rows.size, row_size_, 16, [&](Index begin, Index end, int) {
             for (Index i = begin; i < end; ++i) {
               const auto* from = data.values + rows[i] * data.row_stride;
               for (Index j = 0; j < cols(); ++j) values[i * cols() + j] = from[j * data.col_stride];

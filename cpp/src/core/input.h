@@ -28,11 +28,12 @@ class Input {
   /// Stored values a row, on average.
   double row_size() const { return row_size_; }
   double bytes() const;
+  bool has_contiguous_rows() const;
 
   /// Throws, naming the row and column, at a NaN or an infinity.
   void require_finite(Context& context) const;
   /// Copies of these rows.
-  Samples gather(Span<Index> rows, Context& context) const;
+  Samples gather(Span<RowId> rows, Context& context) const;
 
  private:
   MatrixView view_;

@@ -43,7 +43,7 @@ void ProgressShare::report(double fraction) {
 }
 
 void ProgressShare::report_residual(double residual, double target) {
-  if (first_residual_ == 0) first_residual_ = residual;
+  if (first_residual_ == 0 && std::isfinite(residual)) first_residual_ = residual;
   if (first_residual_ > target) {
     report(std::log(first_residual_ / residual) / std::log(first_residual_ / target));
   }

@@ -22,7 +22,8 @@ inline Index pair_of(Index classes, Index c, Index other) {
 /// largest first. Each gets one thread, unless it is so large that the other threads would idle;
 /// then it runs alone, as worker 0, with all of them.
 void solve_each(const std::vector<double>& cycles, Context& context,
-                const std::function<void(Index, int, double)>& solve, int max_workers);
+                const std::function<void(Index, int, double)>& solve,
+                int max_workers = Context::kMaxThreads);
 
 /// Adds the iterations of one problem, and keeps the first status that is not "converged".
 void add_outcome(Summary& total, Status status, std::int64_t iterations);

@@ -9,42 +9,6 @@
 namespace ldfcore {
 namespace {
 
-void set_median_centre(const Input& x, const std::vector<RowId>& sample, RowFormat& format) {
-  // A column whose median is not zero is stored in one of the first half of the rows.
-  RowReader reader(x);
-  const Index count = length(sample);
-  std::vector<std::int32_t> candidates;
-  for (Index s = 0; s < (x.is_sparse() ? count / 2 + 1 : 1); ++s) {
-    const RowView row = reader.read(sample[s]);
-    const Index known = length(candidates);
-    for (Index k = 0; k < row.size; ++k) candidates.push_back(std::int32_t(row.column(k)));
-    std::inplace_merge(candidates.begin(), candidates.begin() + known, candidates.end());
-    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
-  }
-  std::vector<double> table(candidates.size() * count);
-  for (Index s = 0; s < count; ++s) {
-    const RowView row = reader.read(sample[s]);
-    for (Index c = 0, k = 0; c < length(candidates); ++c) {
-      while (k < row.size && row.column(k) < candidates[c]) ++k;
-      if (k < row.size && row.column(k) == candidates[c]) table[c * count + s] = row.values[k];
-    }
-  }
-  for (Index c = 0; c < length(candidates); ++c) {
-    double* values = &table[c * count];
-    if (2 * std::count(values, values + count, 0.0) > count) continue;
-    std::nth_element(values, values + count / 2, values + count);
-    if (values[count / 2] == 0) continue;
-    format.centre_columns.push_back(candidates[c]);
-    format.centre_values.push_back(values[count / 2]);
-  }
-}
-
-std::vector<RowId> spread_sample(Span<RowId> rows, Index count) {
-  std::vector<RowId> sample;
-  for (Index s = 0; s < count; ++s) sample.push_back(rows[(2 * s + 1) * rows.size / (2 * count)]);
-  return sample;
-}
-
 template <class T>
 T squared_norm(const T* values, Index size) {
   using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
@@ -100,6 +64,46 @@ std::int32_t put_common_first(const RowFormat& format, const T* values, const st
 
 }  // namespace
 
+RowFormat median_centre(const Input& x, const std::vector<RowId>& sample) {
+  RowFormat format;
+  format.cols = x.cols();
+  // A column whose median is not zero is stored in one of the first half of the rows.
+  RowReader reader(x);
+  const Index count = length(sample);
+  std::vector<std::int32_t> candidates;
+  for (Index s = 0; s < (x.is_sparse() ? count / 2 + 1 : 1); ++s) {
+    const RowView row = reader.read(sample[s]);
+    const Index known = length(candidates);
+    for (Index k = 0; k < row.size; ++k) candidates.push_back(std::int32_t(row.column(k)));
+    std::inplace_merge(candidates.begin(), candidates.begin() + known, candidates.end());
+    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+  }
+  std::vector<double> table(candidates.size() * count);
+  for (Index s = 0; s < count; ++s) {
+    const RowView row = reader.read(sample[s]);
+    for (Index c = 0, k = 0; c < length(candidates); ++c) {
+      while (k < row.size && row.column(k) < candidates[c]) ++k;
+      if (k < row.size && row.column(k) == candidates[c])
+        table[c * count + s] = std::isnan(row.values[k]) ? kInfinity : row.values[k];
+    }
+  }
+  for (Index c = 0; c < length(candidates); ++c) {
+    double* values = &table[c * count];
+    if (2 * std::count(values, values + count, 0.0) > count) continue;
+    std::nth_element(values, values + count / 2, values + count);
+    if (values[count / 2] == 0) continue;
+    format.centre_columns.push_back(candidates[c]);
+    format.centre_values.push_back(values[count / 2]);
+  }
+  return format;
+}
+
+std::vector<RowId> spread_sample(Span<RowId> rows, Index count) {
+  std::vector<RowId> sample;
+  for (Index s = 0; s < count; ++s) sample.push_back(rows[(2 * s + 1) * rows.size / (2 * count)]);
+  return sample;
+}
+
 double RowFormat::dot_cycles(std::size_t value_bytes) const {
   const double lanes = 64 / double(value_bytes);
   if (!sparse) return double(cols) / (2 * lanes);
@@ -112,7 +116,7 @@ RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre) {
   RowFormat format;
   format.cols = x.cols();
   if (centre) {
-    set_median_centre(x, spread_sample(rows, std::min<Index>(31, rows.size / 32) | 1), format);
+    format = median_centre(x, spread_sample(rows, std::min<Index>(31, rows.size / 32) | 1));
   }
   measure_sparsity(x, spread_sample(rows, std::min<Index>(256, rows.size / 16 + 3)), format);
   const double dense_cycles = format.dot_cycles(4);

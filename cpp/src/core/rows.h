@@ -27,6 +27,12 @@ struct RowFormat {
   std::vector<double> centre_values;
 };
 
+/// `count` of the rows, evenly spaced.
+std::vector<RowId> spread_sample(Span<RowId> rows, Index count);
+
+/// A dense format centred on the median of an odd number of rows.
+RowFormat median_centre(const Input& x, const std::vector<RowId>& sample);
+
 /// Judges from a sample of `rows`. The centre is its median, which removes offsets as the mean
 /// would, but leaves sparse columns sparse and makes nearly constant ones so.
 RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre);

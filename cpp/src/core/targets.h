@@ -1,6 +1,7 @@
 // Labels and weights, checked and numbered.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/input.h"
@@ -16,6 +17,11 @@ struct Targets {
     return class_of[row] < 0 ? 0 : sample_weight[row] * class_factors[class_of[row]];
   }
 
+  /// The sample weights of `rows`.
+  std::vector<double> present_weights() const;
+  /// The targets of an input that holds just `rows`.
+  Targets of_present_rows() const;
+
   std::vector<int> classes;           // Labels, ascending.
   std::vector<int> class_of;          // For each row an index into `classes`, or -1 if absent.
   std::vector<RowId> rows;            // Those present, ascending.
@@ -24,12 +30,30 @@ struct Targets {
   std::vector<double> class_totals;  // Of the sample weights.
 };
 
-/// Requires at least `least_classes` classes.
+void check_class_count(Index classes, Index rows, Index least);
+
+/// From the total sample weight of each class.
+std::vector<double> class_factors(const std::vector<int>& classes,
+                                  const std::vector<double>& totals,
+                                  const ClassWeight& class_weight);
+
+/// Requires at least `least_classes` classes: 0, 1 or 2.
 Targets make_targets(Index rows, const std::vector<int>& labels,
                      const std::vector<double>& sample_weight, const ClassWeight& class_weight = {},
                      Index least_classes = 2);
 
-/// For each row of `scores` the class of its largest score, or by sign if there is one column.
+/// Two classes share one hyperplane. More get one each, against the rest.
+inline Index hyperplane_count(Index classes) { return classes == 2 ? 1 : classes; }
+inline Index positive_class(Index classes, Index hyperplane) {
+  return classes == 2 ? 1 : hyperplane;
+}
+
+/// The class of the largest score, or by sign if there is one.
+inline Index best_class(const double* scores, Index count) {
+  return count == 1 ? Index(*scores > 0) : std::max_element(scores, scores + count) - scores;
+}
+
+/// The label of best_class() for each row.
 std::vector<int> best_classes(const Matrix& scores, const std::vector<int>& classes);
 
 /// Requires at least two labels, strictly ascending.

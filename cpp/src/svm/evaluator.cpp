@@ -27,8 +27,7 @@ struct SvmEvaluator::Prepared {
       : coefficients(model.coefficients.values.begin(), model.coefficients.values.end()),
         biases(model.intercepts) {
     const Input vectors(model.support_vectors.view());
-    std::vector<RowId> all(vectors.rows());
-    std::iota(all.begin(), all.end(), 0);
+    const std::vector<RowId> all = all_rows(vectors.rows());
     format = choose_format(vectors, all, ignores_shifts(model.kernel));
     rows.resize(all.size());
     store.add(vectors, format, all, rows.data(), context);
@@ -49,7 +48,7 @@ struct SvmEvaluator::Prepared {
     }
     const double noise = std::numeric_limits<float>::epsilon() * std::sqrt(squares) * scales /
                          double(vectors.rows());
-    suits_float32 = largest > 1e-20 && largest < 1e20 && noise < 0.005 && squares > 1e-30 &&
+    suits_float32 = within_float32(largest) && noise < 0.005 && squares > 1e-30 &&
                     fits_float32(terms, rounding_scale(terms, largest));
     if (model.kernel.type == KernelType::linear) centre_biases(model, vectors);
   }
@@ -176,6 +175,8 @@ void SvmEvaluator::evaluate_entries(const Input& x, Context& context, const Sink
   const bool precomputed = model_.kernel.type == KernelType::precomputed;
   const Input vectors = precomputed ? x : Input(model_.support_vectors.view());
   const Index classes = length(model_.classes), count = length(model_.support);
+  std::vector<Index> ids = model_.support;
+  if (!precomputed) std::iota(ids.begin(), ids.end(), 0);
   const double cycles = double(count) * double(classes + (precomputed ? 4 : 20 + 2 * x.cols()));
   context.parallel_ranges(x.rows(), cycles, 1, [&](Index begin, Index end, int) {
     EntryReader entry(model_.kernel, x, vectors);
@@ -183,7 +184,7 @@ void SvmEvaluator::evaluate_entries(const Input& x, Context& context, const Sink
     std::vector<double> kernel(count);
     for (Index i = begin; i < end; ++i) {
       entry.select_row(i);
-      for (Index j = 0; j < count; ++j) kernel[j] = entry(precomputed ? model_.support[j] : j);
+      entry.for_each(Span(ids), [&](Index j, double value) { kernel[j] = value; });
       for (Index c = 0, first = 0; c < classes; first += model_.support_counts[c++]) {
         const double* from = kernel.data() + first;
         for (Index o = 0; o + 1 < classes; ++o) {

@@ -1,43 +1,46 @@
 // fit_svm: one dual problem for each pair of classes.
 #include <algorithm>
 
-#include "core/check.h"
 #include "core/multiclass.h"
 #include "ldfcore/svm.h"
+#include "svm/calibration.h"
 #include "svm/pair_solution.h"
+#include "svm/pair_trainer.h"
 
 namespace ldfcore {
 namespace {
 
-void check_options(const SvmOptions& options) {
-  require(options.c > 0, "C is ", options.c, "; it must be positive");
-  require_positive("tolerance", options.tolerance);
-  require_positive("cache_megabytes", options.cache_megabytes);
-  check_kernel(options.kernel);
-}
-
 std::vector<PairSolution> solve_pairs(const TrainingSet& set, const KernelData& data,
                                       const SvmOptions& options, Context& context) {
-  const SmoSettings settings = {options.tolerance, options.max_iterations, options.shrinking,
-                                options.cache_megabytes * (1 << 20)};
+  const SmoSettings settings = smo_settings(options);
   const auto pairs = class_pairs(set.class_count());
   std::vector<double> cycles;
-  double least_cache = 0;
+  Index largest = 0;
   for (const auto& [a, b] : pairs) {
     const Index size = set.rows_of(a).size + set.rows_of(b).size;
-    cycles.push_back(double(size) * (500 + 0.2 * double(size) * entry_cycles(data.format, 4)));
-    least_cache = std::max(least_cache, least_cache_bytes(settings, size));
+    cycles.push_back(pair_cycles(data, size));
+    largest = std::max(largest, size);
   }
-  const int workers = int(std::min(
-      {double(context.workers()), double(pairs.size()), settings.total_cache_bytes / least_cache}));
+  const int workers =
+      solvers_at_once(settings, largest, std::min<Index>(context.workers(), length(pairs)));
+  const bool warm = options.start && options.start->classes() == set.targets.classes;
 
   std::vector<std::unique_ptr<SmoSolver>> solvers(workers);
   std::vector<PairSolution> solutions(pairs.size());
   const auto solve = [&](Index p, int worker, double share) {
     auto& solver = solvers[worker];
     if (!solver) solver = std::make_unique<SmoSolver>(data, settings.total_cache_bytes / workers);
-    const DualProblem problem = set.pair_problem(pairs[p].first, pairs[p].second, options.c);
-    solutions[p] = {problem, solver->solve(problem, settings, context, share)};
+    const auto [a, b] = pairs[p];
+    DualProblem problem = set.pair_problem(a, b, options.c);
+    if (warm) start_from_model(options.start->parameters(), set, a, b, problem);
+    if (options.probability) share /= 2;
+    const DualSolution solution = solve_pair(*solver, data, problem, settings, context, share);
+    solutions[p] = {problem, solution};
+    if (!options.probability) return;
+    // Class weights steer the fit, but the probabilities are those of the data as it is.
+    solutions[p].sigmoid =
+        calibrate_pair(*solver, problem, solution, set.counts_of(problem.rows), settings,
+                       options.seed + std::uint64_t(p), context, share);
   };
   solve_each(cycles, context, solve, workers);
   return solutions;
@@ -47,14 +50,12 @@ std::vector<PairSolution> solve_pairs(const TrainingSet& set, const KernelData& 
 
 Fit<SvmModel, SvmSummary> fit_svm(const MatrixView& x, const std::vector<int>& labels,
                                   const SvmOptions& options) {
-  check_options(options);
+  check_svm_options(options);
   Context context(options);
   const TrainingSet set(x, labels, options, context);
   Kernel kernel = options.kernel;
-  if (!kernel.gamma) {
-    const bool needed = has_formula(kernel) && kernel.type != KernelType::linear;
-    kernel.gamma = needed ? scale_gamma(set.x, set.targets, context) : 0;
-  }
+  if (!kernel.gamma)
+    kernel.gamma = uses_gamma(kernel) ? scale_gamma(set.x, set.targets, context) : 0;
 
   RowFormat format;
   std::vector<PairSolution> pairs;
@@ -62,7 +63,7 @@ Fit<SvmModel, SvmSummary> fit_svm(const MatrixView& x, const std::vector<int>& l
     // Gone before the support vectors are copied, which keeps the peak memory down.
     const KernelData data(set.x, kernel, set.rows, context);
     pairs = solve_pairs(set, data, options, context);
-    format = data.format;
+    format = data.rows->format;
   }
   SvmModel model(assemble_model(set, kernel, format, options.c, pairs, context));
   SvmSummary summary = summarise(set, pairs);

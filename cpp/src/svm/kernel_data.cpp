@@ -7,43 +7,61 @@
 
 namespace ldfcore {
 
-KernelData::KernelData(const Input& input, Kernel chosen, Span<RowId> rows, Context& context)
-    : x(input), kernel(std::move(chosen)), scales(input.rows()) {
-  if (!has_formula(kernel)) {
-    context.parallel_ranges(rows.size, x.row_size(), 1, [&](Index begin, Index end, int) {
-      EntryReader entry(kernel, x, x);
-      for (const RowId row : rows.part(begin, end - begin)) {
-        entry.select_row(row);
-        scales[row] = std::sqrt(std::abs(entry(row)));
-        require_no_overflow(kernel, scales[row]);
-      }
-    });
+namespace {
+
+std::shared_ptr<PreparedRows> prepare(const Input& x, const Kernel& kernel, Span<RowId> ids,
+                                      Context& context) {
+  auto out = std::make_shared<PreparedRows>();
+  if (!has_formula(kernel)) return out;
+  out->format = choose_format(x, ids, ignores_shifts(kernel));
+  std::vector<double> norms(ids.size);
+  if (kernel.type == KernelType::linear) {
+    out->design.emplace(
+        x, out->format.centre_columns.empty() ? std::vector<double>() : dense_centre(out->format));
+  } else {
+    std::vector<compute::Row<float>> stored(ids.size);
+    out->store.add(x, out->format, ids, stored.data(), context);
+    out->floats.resize(x.rows());
+    for (Index k = 0; k < ids.size; ++k)
+      out->floats[ids[k]] = stored[k], norms[k] = stored[k].squared_norm;
+  }
+  if (!within_float32(map(norms).maxCoeff())) {
+    out->floats = {};
+    out->store.clear();
+    norms = squared_norms(x, out->format, ids, context);
+  }
+  out->largest_squared_norm = map(norms).maxCoeff();
+  out->squared_norms.resize(x.rows());
+  for (Index k = 0; k < ids.size; ++k) out->squared_norms[ids[k]] = norms[k];
+  return out;
+}
+
+}  // namespace
+
+KernelData::KernelData(const Input& input, Kernel chosen, Span<RowId> ids, Context& context,
+                       const KernelData* like)
+    : x(input),
+      kernel(std::move(chosen)),
+      scales(input.rows()),
+      rows(like != nullptr ? like->rows : prepare(x, kernel, ids, context)) {
+  if (has_formula(kernel)) {
+    terms = kernel_terms(kernel, rows->largest_squared_norm);
+    for (const RowId row : ids) scales[row] = rounding_scale(terms, rows->squared_norms[row]);
+    const double largest_scale = rounding_scale(terms, rows->largest_squared_norm);
+    require_no_overflow(kernel, largest_scale);
+    allows_float32 = !rows->floats.empty() && fits_float32(terms, largest_scale);
     return;
   }
-
-  format = choose_format(x, rows, ignores_shifts(kernel));
-  std::vector<compute::Row<float>> stored(rows.size);
-  float_store.add(x, format, rows, stored.data(), context);
-  std::vector<double> norms(rows.size);
-  for (Index k = 0; k < rows.size; ++k) norms[k] = stored[k].squared_norm;
-  double largest = *std::max_element(norms.begin(), norms.end());
-  const bool in_float_range = largest > 1e-20 && largest < 1e20;
-  if (!in_float_range) {
-    norms = squared_norms(x, format, rows, context);
-    largest = *std::max_element(norms.begin(), norms.end());
-  }
-
-  terms = kernel_terms(kernel, largest);
-  for (Index k = 0; k < rows.size; ++k) scales[rows[k]] = rounding_scale(terms, norms[k]);
-  const double largest_scale = rounding_scale(terms, largest);
-  require_no_overflow(kernel, largest_scale);
-
-  if (in_float_range && fits_float32(terms, largest_scale)) {
-    float_rows.resize(x.rows());
-    for (Index k = 0; k < rows.size; ++k) float_rows[rows[k]] = stored[k];
-  } else {
-    float_store.clear();
-  }
+  context.parallel_ranges(
+      ids.size, kernel.function ? x.row_size() : 50, 1, [&](Index begin, Index end, int) {
+        EntryReader entry(kernel, x, x);
+        for (const RowId row : ids.part(begin, end - begin)) {
+          entry.select_row(row);
+          entry.for_each(Span(&row, 1),
+                         [&](Index, double value) { scales[row] = std::sqrt(std::abs(value)); });
+          require_no_overflow(kernel, scales[row]);
+        }
+      });
 }
 
 void EntryReader::select_row(Index i) {

@@ -1,27 +1,40 @@
 // The training rows as one kernel sees them, shared by all solvers of a fit.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
+#include "core/design.h"
 #include "svm/kernel_formula.h"
 
 namespace ldfcore {
 
+/// The part that does not depend on a formula's parameters.
+struct PreparedRows {
+  RowFormat format;
+  std::vector<double> squared_norms;  // By row number.
+  double largest_squared_norm = 0;
+  /// By row number; empty if float32 is of no use.
+  std::vector<compute::Row<float>> floats;
+  RowStore<float> store;
+  /// For a linear kernel, whose products go through w.
+  std::optional<Design> design;
+};
+
 struct KernelData {
-  /// Prepares `rows` of x, in that order. The kernel's gamma is set.
-  KernelData(const Input& input, Kernel chosen, Span<RowId> rows, Context& context);
+  /// Prepares rows `ids` of x, in that order, or shares those of `like`, which has the same rows
+  /// and kernel type. The kernel's gamma is set.
+  KernelData(const Input& input, Kernel chosen, Span<RowId> ids, Context& context,
+             const KernelData* like = nullptr);
 
   const Input& x;
   Kernel kernel;
-  /// rounding_scale() by row number.
-  std::vector<double> scales;
-
-  // The rest is for kernels with a formula.
-  RowFormat format;
+  std::vector<double> scales;  // rounding_scale() by row number.
+  std::shared_ptr<const PreparedRows> rows;
   compute::KernelTerms terms{};
-  /// By row number; empty where float32 cannot represent the kernel usefully.
-  std::vector<compute::Row<float>> float_rows;
-  RowStore<float> float_store;
+  bool allows_float32 = false;
+  bool known_symmetric = false;
 };
 
 /// K(row i of `left`, training row j) of a precomputed or custom kernel. The first reads it from
@@ -32,9 +45,15 @@ class EntryReader {
       : kernel_(kernel), left_(left), left_reader_(left), right_reader_(right) {}
 
   void select_row(Index i);
-  double operator()(Index j) {
-    if (kernel_.type == KernelType::custom) return call_function(j);
-    return float_row_ != nullptr ? float_row_[j * step_] : row_[j * step_];
+  /// Calls use(k, K(selected row, ids[k])) for each k in order.
+  template <class Id, class Use>
+  void for_each(Span<Id> ids, const Use& use) {
+    const auto read_from = [&, step = step_](const auto* row) {
+      for (Index k = 0; k < ids.size; ++k) use(k, row[ids[k] * step]);
+    };
+    if (kernel_.type != KernelType::custom)
+      return float_row_ != nullptr ? read_from(float_row_) : read_from(row_);
+    for (Index k = 0; k < ids.size; ++k) use(k, call_function(ids[k]));
   }
 
  private:

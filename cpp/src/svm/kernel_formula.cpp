@@ -1,9 +1,8 @@
 #include "svm/kernel_formula.h"
 
-#include <Eigen/Core>
 #include <algorithm>
 
-#include "core/check.h"
+#include "core/moments.h"
 
 namespace ldfcore {
 
@@ -19,25 +18,14 @@ void check_kernel(const Kernel& kernel) {
 }
 
 double scale_gamma(const Input& x, const Targets& targets, Context& context) {
-  // Row by row, then pooled, so that an offset does not cancel the variance.
-  const Index count = length(targets.rows);
-  const auto cols = double(x.cols());
-  Eigen::ArrayXd weights(count), means(count), variances(count);
-  context.parallel_ranges(count, 20 + x.row_size(), 16, [&](Index begin, Index end, int) {
-    RowReader reader(x);
-    for (Index k = begin; k < end; ++k) {
-      const RowView row = reader.read(targets.rows[k]);
-      const Eigen::Map<const Eigen::ArrayXd> values(row.values, row.size);
-      const double mean = values.sum() / cols;
-      weights[k] = targets.sample_weight[targets.rows[k]];
-      means[k] = mean;
-      variances[k] =
-          ((values - mean).square().sum() + (cols - double(row.size)) * mean * mean) / cols;
-    }
-  });
-  weights /= weights.sum();
-  const double mean = (weights * means).sum();
-  const double variance = (weights * (variances + (means - mean).square())).sum();
+  const ColumnMoments moments = raw_column_moments(x, targets, context);
+  return scale_gamma(moments.counts[0], row_of(moments.means, 0), moments.squares);
+}
+
+double scale_gamma(double weight, const Vector& means, const Vector& squares) {
+  const auto cols = double(means.size());
+  const double mean = means.mean();
+  const double variance = (squares.array() / weight + (means.array() - mean).square()).mean();
   const double gamma = 1 / (cols * variance);
   const bool constant = std::sqrt(variance) <= 4 * kEpsilon * std::abs(mean);
   return constant || !std::isfinite(gamma) ? 1 : gamma;

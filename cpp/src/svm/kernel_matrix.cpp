@@ -35,10 +35,11 @@ class FormulaMatrix final : public KernelMatrix<T> {
   void square(Span<RowId> ids, T* out, Context& context) override {
     const Index stride = round_up(ids.size, kLine<T>);
     const bool half = cycles() > 2;  // Mirroring costs about a cycle an entry.
-    const Index batch = half ? std::min<Index>(batch_, data_.format.sparse ? 256 : 64) : batch_;
+    const Index batch =
+        half ? std::min<Index>(batch_, data_.rows->format.sparse ? 256 : 64) : batch_;
     const Span<Row<T>> rows = load(ids, streamed_, context);
     for (Index first = 0; first < ids.size; first += batch) {
-      const Panels<T> panels = packer_.pack(data_.format, rows.part(first, batch));
+      const Panels<T> panels = packer_.pack(data_.rows->format, rows.part(first, batch));
       const Index top = half ? first : 0;
       context.parallel_ranges(ids.size - top, cycles() * double(panels.count), kChunk,
                               [&](Index begin, Index end, int) {
@@ -71,6 +72,14 @@ class FormulaMatrix final : public KernelMatrix<T> {
 
   void multiply(Span<RowId> rows, Span<RowId> cols, const double* weights, double* out,
                 Context& context) override {
+    if (const std::optional<Design>& design = data_.rows->design) {
+      // A linear kernel: X (X'weights).
+      Vector values(rows.size);
+      design->multiply(rows, design->add_rows(cols, weights, context).data(), values.data(),
+                       context);
+      Eigen::Map<Vector>(out, rows.size) += values;
+      return;
+    }
     T* padded = weights_.reserve(batch_);
     const auto start_batch = [&](Index first, Index count) {
       std::fill(std::copy_n(weights + first, count, padded), padded + round_up(count, kLine<T>),
@@ -83,8 +92,8 @@ class FormulaMatrix final : public KernelMatrix<T> {
                   });
   }
 
-  double cycles() const override { return entry_cycles(data_.format, sizeof(T)); }
-  bool worth_caching() const override { return cycles() > 0.75 * sizeof(T); }
+  double cycles() const override { return entry_cycles(data_.rows->format, sizeof(T)); }
+  bool worth_caching() const override { return !data_.rows->design && cycles() > 0.75 * sizeof(T); }
 
  private:
   static constexpr Index kChunk = 48;
@@ -98,10 +107,10 @@ class FormulaMatrix final : public KernelMatrix<T> {
   Span<Row<T>> load(Span<RowId> ids, Loaded& into, Context& context) {
     into.rows.resize(ids.size);
     if constexpr (kResident) {
-      for (Index i = 0; i < ids.size; ++i) into.rows[i] = data_.float_rows[ids[i]];
+      for (Index i = 0; i < ids.size; ++i) into.rows[i] = data_.rows->floats[ids[i]];
     } else {
       into.store.clear();
-      into.store.add(data_.x, data_.format, ids, into.rows.data(), context);
+      into.store.add(data_.x, data_.rows->format, ids, into.rows.data(), context);
     }
     return into.rows;
   }
@@ -113,14 +122,15 @@ class FormulaMatrix final : public KernelMatrix<T> {
                      const StartBatch& start_batch, const Task& task) {
     constexpr double kLoadedValues = 1e6;
     const Index group =
-        kResident ? rows.size
-                  : round_up(1 + Index(kLoadedValues / (4 + data_.format.row_size())), kChunk);
+        kResident
+            ? rows.size
+            : round_up(1 + Index(kLoadedValues / (4 + data_.rows->format.row_size())), kChunk);
     for (Index top = 0; top < rows.size && cols.size > 0; top += group) {
       const Span<RowId> ids = rows.part(top, group);
       if (!kResident) load(ids, streamed_, context);
       for (Index first = 0; first < cols.size; first += batch_) {
         const Panels<T> panels =
-            packer_.pack(data_.format, load(cols.part(first, batch_), packed_, context));
+            packer_.pack(data_.rows->format, load(cols.part(first, batch_), packed_, context));
         start_batch(first, panels.count);
         const double row_cycles = cycles() * double(round_up(panels.count, kLine<T>));
         context.parallel_ranges(
@@ -129,7 +139,7 @@ class FormulaMatrix final : public KernelMatrix<T> {
                 const Index count = std::min(kChunk, end - at);
                 if constexpr (kResident) {
                   std::array<Row<T>, kChunk> chunk;
-                  for (Index i = 0; i < count; ++i) chunk[i] = data_.float_rows[ids[at + i]];
+                  for (Index i = 0; i < count; ++i) chunk[i] = data_.rows->floats[ids[at + i]];
                   task({chunk.data(), count}, top + at, panels, first, worker);
                 } else {
                   task({&streamed_.rows[at], count}, top + at, panels, first, worker);
@@ -143,7 +153,7 @@ class FormulaMatrix final : public KernelMatrix<T> {
 
   const KernelData& data_;
   const compute::Routines<T>& routines_ = compute::routines<T>();
-  const Index batch_ = PanelPacker<T>::batch_size(data_.format);
+  const Index batch_ = PanelPacker<T>::batch_size(data_.rows->format);
   PanelPacker<T> packer_;
   Loaded streamed_;
   Loaded packed_;
@@ -158,8 +168,10 @@ class EntryMatrix final : public KernelMatrix<double> {
 
   void square(Span<RowId> ids, double* out, Context& context) override {
     const Index stride = round_up(ids.size, kLine<double>);
-    std::fill_n(out, ids.size * stride, 0.0);
+    for (Index i = 0; i < ids.size; ++i)
+      std::fill(out + i * stride + ids.size, out + (i + 1) * stride, 0.0);
     for_each_entry(ids, ids, context, [&](Index i, Index j, double k) { out[j * stride + i] = k; });
+    if (data_.known_symmetric) return;
     double largest = 0;
     for (Index k = 0; k < ids.size * stride; ++k) largest = std::max(largest, std::abs(out[k]));
     for (Index i = 0; i < ids.size; ++i) {
@@ -190,15 +202,16 @@ class EntryMatrix final : public KernelMatrix<double> {
   template <class Use>
   void for_each_entry(Span<RowId> rows, Span<RowId> cols, Context& context, const Use& use) {
     constexpr Index kRun = 512;  // Long runs along a row of a precomputed matrix read fastest.
-    context.parallel_ranges(rows.size, cycles() * double(cols.size), kRun,
-                            [&](Index begin, Index end, int) {
-                              EntryReader entry(data_.kernel, data_.x, data_.x);
-                              for (Index j = 0; j < cols.size; ++j) {
-                                if (j % 16 == 0) context.monitor().checkpoint();
-                                entry.select_row(cols[j]);
-                                for (Index i = begin; i < end; ++i) use(i, j, entry(rows[i]));
-                              }
-                            });
+    context.parallel_ranges(
+        rows.size, cycles() * double(cols.size), kRun, [&](Index begin, Index end, int) {
+          EntryReader entry(data_.kernel, data_.x, data_.x);
+          for (Index j = 0; j < cols.size; ++j) {
+            if (j % 16 == 0) context.monitor().checkpoint();
+            entry.select_row(cols[j]);
+            entry.for_each(rows.part(begin, end - begin),
+                           [&](Index i, double value) { use(begin + i, j, value); });
+          }
+        });
   }
 
   const KernelData& data_;

@@ -26,7 +26,7 @@ class KernelMatrix {
   virtual bool worth_caching() const = 0;
 };
 
-/// Float needs data.float_rows.
+/// Float needs data.allows_float32.
 template <class T>
 std::unique_ptr<KernelMatrix<T>> make_kernel_matrix(const KernelData& data);
 

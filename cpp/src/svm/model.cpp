@@ -4,7 +4,9 @@
 
 #include "core/check.h"
 #include "core/multiclass.h"
+#include "core/softmax.h"
 #include "ldfcore/svm.h"
+#include "svm/calibration.h"
 #include "svm/evaluator.h"
 #include "svm/kernel_formula.h"
 
@@ -25,11 +27,10 @@ SvmParameters checked(SvmParameters p) {
   require(length(p.support_counts) == classes && within(p.support_counts, count + 1) &&
               std::accumulate(p.support_counts.begin(), p.support_counts.end(), Index(0)) == count,
           "the support vector counts of an SVM do not add up");
-  require(p.coefficients.rows == classes - 1 && p.coefficients.cols == count &&
-              length(p.coefficients.values) == (classes - 1) * count,
-          "the coefficients of an SVM have the wrong shape");
-  require_all_finite("the coefficients of an SVM", p.coefficients.values);
+  require_shape("the coefficients of an SVM", p.coefficients, classes - 1, count);
   require_all_finite("the intercepts of an SVM", p.intercepts);
+  if (p.sigmoids.rows != 0 || !p.sigmoids.values.empty())
+    require_shape("the sigmoids of an SVM", p.sigmoids, length(p.intercepts), 2);
   const bool precomputed = p.kernel.type == KernelType::precomputed;
   const MatrixView vectors = p.support_vectors.view();
   require(vectors.rows() == count && vectors.cols() == (precomputed ? 0 : p.features) &&
@@ -39,9 +40,13 @@ SvmParameters checked(SvmParameters p) {
   return p;
 }
 
+void require_calibrated(const SvmParameters& p) {
+  require(p.sigmoids.rows > 0, "this SVM was fitted without probability");
+}
+
 /// Votes for each class; `with_confidence` adds its summed values squeezed into (-1/3, 1/3).
 Matrix tally(const Matrix& pairwise, Index classes, bool with_confidence) {
-  Matrix scores(pairwise.rows, classes == 2 ? 1 : classes);
+  Matrix scores(pairwise.rows, hyperplane_count(classes));
   std::vector<double> sums(classes);
   for (Index i = 0; i < pairwise.rows; ++i) {
     const double* value = pairwise.row(i);
@@ -95,12 +100,18 @@ struct SvmModel::State {
     return out;
   }
 
+  Matrix scores(const Matrix& pairwise) const {
+    const Index classes = length(parameters.classes);
+    return parameters.sigmoids.rows > 0 ? calibrated_scores(pairwise, parameters.sigmoids, classes)
+                                        : tally(pairwise, classes, true);
+  }
+
   std::vector<int> classify(const MatrixView& x, const RunOptions& options, bool break_ties) const {
     std::vector<int> out(std::max<Index>(x.rows(), 0));
     evaluate(x, options, [&](Index first, const Matrix& values) {
-      const std::vector<int>& classes = parameters.classes;
-      const std::vector<int> part =
-          best_classes(tally(values, length(classes), break_ties), classes);
+      const std::vector<int> part = best_classes(
+          break_ties ? scores(values) : tally(values, length(parameters.classes), false),
+          parameters.classes);
       std::copy(part.begin(), part.end(), out.begin() + first);
     });
     return out;
@@ -122,8 +133,8 @@ Matrix SvmModel::pairwise_values(const MatrixView& x, const RunOptions& options)
 
 Matrix SvmModel::decision_function(const MatrixView& x, const RunOptions& options) const {
   const Index count = length(classes());
-  return state_->collect(x, options, count == 2 ? 1 : count,
-                         [&](const Matrix& values) { return tally(values, count, true); });
+  return state_->collect(x, options, hyperplane_count(count),
+                         [&](const Matrix& values) { return state_->scores(values); });
 }
 
 std::vector<int> SvmModel::predict(const MatrixView& x, const RunOptions& options) const {
@@ -134,6 +145,16 @@ std::vector<int> SvmModel::predict_by_votes(const MatrixView& x, const RunOption
   return state_->classify(x, options, false);
 }
 
+Matrix SvmModel::predict_proba(const MatrixView& x, const RunOptions& options) const {
+  require_calibrated(parameters());
+  return softmax(decision_function(x, options));
+}
+
+Matrix SvmModel::predict_log_proba(const MatrixView& x, const RunOptions& options) const {
+  require_calibrated(parameters());
+  return log_softmax(decision_function(x, options));
+}
+
 Matrix SvmModel::hyperplanes() const {
   const SvmParameters& p = parameters();
   require(p.kernel.type == KernelType::linear, "only an SVM with a linear kernel has hyperplanes");
@@ -141,8 +162,7 @@ Matrix SvmModel::hyperplanes() const {
   if (p.support.empty()) return normals;
   // The coefficients sum to zero, so centring changes nothing but the rounding.
   const Input vectors(p.support_vectors.view());
-  std::vector<RowId> all(vectors.rows());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<RowId> all = all_rows(vectors.rows());
   const RowFormat format = choose_format(vectors, all, true);
   RowReader reader(vectors);
   const Index count = length(p.classes);

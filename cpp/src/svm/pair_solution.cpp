@@ -90,7 +90,8 @@ SvmParameters assemble_model(const TrainingSet& set, const Kernel& kernel, const
   for (Index j = 0; j < count; ++j) column[model.support[j]] = j;
   model.support_vectors.rows = count;
   if (kernel.type != KernelType::precomputed)
-    model.support_vectors = set.x.gather(model.support, context);
+    model.support_vectors =
+        set.x.gather(std::vector<RowId>(model.support.begin(), model.support.end()), context);
 
   model.coefficients = Matrix(set.class_count() - 1, count);
   std::vector<double> centre_dots(kernel.type == KernelType::linear ? set.x.rows() : 0, NAN);
@@ -104,6 +105,11 @@ SvmParameters assemble_model(const TrainingSet& set, const Kernel& kernel, const
         centre_dots.empty() ? 0 : normal_dot_centre(set, centre, *pair, centre_dots);
     model.intercepts.push_back(pair->bias - shift);
     model.margins.push_back(pair->squared_norm > 0 ? 1 / std::sqrt(pair->squared_norm) : kInfinity);
+    if (pair->sigmoid) {
+      model.sigmoids.values.insert(model.sigmoids.values.end(), pair->sigmoid->begin(),
+                                   pair->sigmoid->end());
+      ++model.sigmoids.rows, model.sigmoids.cols = 2;
+    }
     ++pair;
   }
   return model;

@@ -1,6 +1,7 @@
 // What is kept of each pair's solution, and the model that the pairs make together.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "svm/training_set.h"
@@ -21,6 +22,8 @@ struct PairSolution {
   Status status = Status::converged;
   std::int64_t steps = 0;
   CacheCounts cache;
+  double seconds = 0;
+  std::optional<std::array<double, 2>> sigmoid;
 };
 
 /// `centre` is the format of the rows that the biases refer to.

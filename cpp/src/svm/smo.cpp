@@ -34,11 +34,16 @@ class StallWatch {
   Index idle_steps_ = 0;
 };
 
+double least_cache_bytes(Index variables) {
+  return double(kLeastCachedColumns * round_up(variables, 8)) * sizeof(double);
+}
+
 }  // namespace
 
-double least_cache_bytes(const SmoSettings& settings, Index variables) {
-  const double bytes = double(kLeastCachedColumns * round_up(variables, 8)) * sizeof(double);
-  return bytes <= settings.total_cache_bytes ? bytes : 0;
+int solvers_at_once(const SmoSettings& settings, Index variables, Index wanted) {
+  // Where even one solver of this size cannot cache, a smaller problem could still use it all.
+  return int(
+      std::clamp(settings.total_cache_bytes / least_cache_bytes(variables), 1.0, double(wanted)));
 }
 
 /// The solving of one problem.
@@ -52,9 +57,9 @@ class SmoSolver::Run {
         context_(context),
         progress_(context.monitor(), progress_share),
         v_{problem.rows,  std::vector<RowId>(problem.rows.size()),
-           problem.start, problem.linear,
+           problem.start, problem.start_gradient.empty() ? problem.linear : problem.start_gradient,
            problem.lower, problem.upper},
-        error_per_scale_(problem.rows.size(), 0) {
+        error_per_scale_(problem.rows.size(), problem.start_error) {
     std::iota(v_.origin.begin(), v_.origin.end(), 0);
     for (Index k = 0; k < v_.size(); ++k)
       widest_box_ = std::max(widest_box_, v_.upper[k] - v_.lower[k]);
@@ -66,6 +71,7 @@ class SmoSolver::Run {
       add_start(solver_.fast_.matrix());
       status = descend(solver_.fast_);
       if (status == Status::stalled) status = Status::converged;
+      if (!settings_.verify) return solution(status);
     } else {
       add_start(solver_.precise_.matrix());
     }
@@ -113,7 +119,7 @@ class SmoSolver::Run {
   }
 
   bool starts_in_float32() const {
-    if (solver_.data_.float_rows.empty()) return false;
+    if (!solver_.data_.allows_float32) return false;
     // One block in float64 is cheaper than one in float32 and its check.
     if (v_.size() <= kWholeLimit && solver_.fast_.matrix().cycles() > 2) return false;
     double squares = 0;
@@ -126,28 +132,32 @@ class SmoSolver::Run {
   Index working_set_size(Index active, Index free) const {
     const auto base = Index(4 * std::sqrt(double(v_.size())));
     const Index size = std::clamp<Index>(std::max<Index>(base, 2 * free), 128, 1536);
-    if (active <= kWholeLimit && (active <= 2 * size || solver_.fast_.matrix().cycles() > 2))
+    if (active <= kWholeLimit && (active <= 2 * size || solver_.precise_.matrix().cycles() > 4))
       return active;
     return round_up(size, 32);
   }
 
   template <class T>
   void add_start(KernelMatrix<T>& matrix) {
-    subtract_products(matrix, v_.row, v_.gradient.data());
+    std::vector<double> change = v_.beta;
+    if (!problem_.start_gradient.empty())
+      map(change) -= map(problem_.gradient_at.empty() ? v_.beta : problem_.gradient_at);
+    subtract_products(matrix, v_.row, change, v_.gradient.data());
     double size = 0;
-    for (Index k = 0; k < v_.size(); ++k) size += std::abs(v_.beta[k]) * scale(k);
+    for (Index k = 0; k < v_.size(); ++k) size += std::abs(change[k]) * scale(k);
     add_error<T>(size, 0);
   }
 
   /// out -= K(rows, all) beta
   template <class T>
-  void subtract_products(KernelMatrix<T>& matrix, Span<RowId> rows, double* out) {
+  void subtract_products(KernelMatrix<T>& matrix, Span<RowId> rows, const std::vector<double>& beta,
+                         double* out) {
     std::vector<RowId> support;
     std::vector<double> weights;
     for (Index k = 0; k < v_.size(); ++k) {
-      if (v_.beta[k] == 0) continue;
+      if (beta[k] == 0) continue;
       support.push_back(v_.row[k]);
-      weights.push_back(-v_.beta[k]);
+      weights.push_back(-beta[k]);
     }
     matrix.multiply(rows, support, weights.data(), out, context_);
   }
@@ -157,7 +167,7 @@ class SmoSolver::Run {
   /// net change; those of the sums follow the path.
   template <class T>
   void add_error(double net_change, double path) {
-    const double per_value = 4 + std::sqrt(solver_.data_.format.row_size());
+    const double per_value = 4 + std::sqrt(solver_.data_.rows->format.row_size());
     const double added = kRounding<T> * (per_value * net_change + path);
     for (double& error : error_per_scale_) error += added;
   }
@@ -192,7 +202,7 @@ class SmoSolver::Run {
         fresh.push_back(problem_.linear[v_.origin[k]]);
       }
       if (doubtful.empty()) return extremes.violation();
-      subtract_products(solver_.precise_.matrix(), rows, fresh.data());
+      subtract_products(solver_.precise_.matrix(), rows, v_.beta, fresh.data());
       for (Index d = 0; d < length(doubtful); ++d) {
         v_.gradient[doubtful[d]] = fresh[d];
         error_per_scale_[v_.origin[doubtful[d]]] = 0;
@@ -218,14 +228,14 @@ class SmoSolver::Run {
 
   template <class T>
   Status iterate(ActiveKernel<T>& kernel, ActiveSet& active) {
-    const bool may_cache = least_cache_bytes(settings_, v_.size()) > 0;
+    const bool may_cache = least_cache_bytes(v_.size()) <= settings_.total_cache_bytes;
     const auto tell_kernel = [&] { kernel.set_rows({v_.row.data(), active.size()}, may_cache); };
     tell_kernel();
     std::vector<Index> chosen;
     StallWatch watch;
     Measures measures = measure();
-    // Counts the columns applied since shrinking was last weighed. A late start shrinks at once.
-    double columns = steps_ > 0 ? kInfinity : 0;
+    // Counts the columns applied since shrinking was last weighed. A warm start shrinks at once.
+    double columns = measures.scaled_squares > 0 ? kInfinity : 0;
     for (Index outer = 1;; ++outer) {
       context_.monitor().checkpoint();
       if (outer % 8 == 0 || outer < 8 || std::isinf(widest_box_)) measures = measure();
@@ -352,6 +362,7 @@ class SmoSolver::Run {
     const Extremes extremes = v_.extremes(v_.size());
     out.bias = free > 0 ? out.bias / double(free) : extremes.middle();
     out.violation = std::max(0.0, extremes.violation());
+    out.error = map(error_per_scale_).maxCoeff();
     out.status = status;
     out.steps = steps_;
     out.cache = solver_.counts_;

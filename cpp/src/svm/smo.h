@@ -24,6 +24,10 @@ struct DualProblem {
   std::vector<double> lower;
   std::vector<double> upper;
   std::vector<double> start;  // Within the bounds.
+  /// If known: g at `gradient_at`, or at the start if that is empty, with DualSolution::error.
+  std::vector<double> start_gradient = {};
+  std::vector<double> gradient_at = {};
+  double start_error = 0;
 };
 
 struct SmoSettings {
@@ -33,6 +37,8 @@ struct SmoSettings {
   /// The cache of the whole fit. It steers the route, which a solver's own share must not, since
   /// that depends on the thread count.
   double total_cache_bytes = 0;
+  /// Without it, float32 has the last word.
+  bool verify = true;
 };
 
 struct DualSolution {
@@ -40,13 +46,14 @@ struct DualSolution {
   std::vector<double> gradient;
   double bias = 0;  // The g of the free variables.
   double violation = 0;
+  double error = 0;  // Times a row's scale, it bounds the rounding error of its gradient.
   Status status = Status::converged;
   std::int64_t steps = 0;
   CacheCounts cache;
 };
 
-/// The cache that one solver needs for a problem of this size, or 0 if it will not use one.
-double least_cache_bytes(const SmoSettings& settings, Index variables);
+/// How many of `wanted` solvers of problems up to this size can share the cache.
+int solvers_at_once(const SmoSettings& settings, Index variables, Index wanted);
 
 /// Solves one problem after another on one kernel, keeping its memory between them.
 class SmoSolver {

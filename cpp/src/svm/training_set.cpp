@@ -34,6 +34,14 @@ TrainingSet::TrainingSet(const MatrixView& view, const std::vector<int>& labels,
   }
 }
 
+std::vector<double> TrainingSet::counts_of(const std::vector<RowId>& ids) const {
+  std::vector<double> counts;
+  counts.reserve(ids.size());
+  for (const RowId row : ids)
+    counts.push_back(weights[row] / targets.class_factors[targets.class_of[row]]);
+  return counts;
+}
+
 DualProblem TrainingSet::pair_problem(int a, int b, double c) const {
   DualProblem problem;
   for (const int side : {a, b}) {

@@ -1,0 +1,57 @@
+// Rank-revealing Cholesky factorisation of a positive semidefinite matrix.
+#pragma once
+
+#include <vector>
+
+#include "core/algebra.h"
+#include "core/buffer.h"
+#include "core/context.h"
+
+namespace ldfcore {
+
+/// With S = diag(scales) and a permutation P, it finds U with P'S(A + diag(ridge))SP = U'U, and
+/// stops at the first pivot below `tolerance`. The variables up to there are "kept", and the rest
+/// depend on them. T = SP inverse(U) whitens the kept ones: T'AT = I.
+class Cholesky {
+ public:
+  struct Options {
+    double tolerance = 1e-13;
+    Vector ridge = {};   // Empty means zero.
+    Vector scales = {};  // Empty means those that give a unit diagonal.
+  };
+
+  Cholesky(const Matrix& a, const Options& options, Context& context);
+
+  Index size() const { return scales_.size(); }
+  Index rank() const { return rank_; }
+  /// The variables, kept ones first.
+  const std::vector<Index>& order() const { return order_; }
+  const Vector& scales() const { return scales_; }
+
+  /// T'b, of rank() values.
+  Vector whiten(const Vector& b) const;
+  /// Tv, which is zero for dependent variables. Trailing zeros of v may be left off.
+  Vector unwhiten(Vector v) const;
+  Vector solve(const Vector& b) const { return unwhiten(whiten(b)); }
+  /// The rows of T'.
+  Matrix whitener(Context& context) const;
+  /// Column `position` of U, unscaled: A[order[p], order[q]] = column(p) . column(q).
+  Vector column(Index position) const;
+  /// The vector that A annihilates and that is 1 at the dependent variable order()[position].
+  Vector null_vector(Index position) const;
+
+ private:
+  double* row(Index i) const { return factor_.data() + i * stride_; }
+  void swap_variables(Index a, Index b);
+
+  Vector scales_;
+  Index stride_;
+  Buffer<double> factor_;
+  std::vector<Index> order_;
+  Index rank_ = 0;
+};
+
+/// The estimated cycles of factorising a matrix of this side.
+inline double cholesky_cycles(Index side) { return double(side * side) * (12 + double(side) / 80); }
+
+}  // namespace ldfcore

@@ -1,0 +1,18 @@
+// Dual coordinate descent with shrinking (Hsieh et al. 2008). A free bias adds the constraint
+// sum(alpha y) = 0, which an augmented Lagrangian handles; its multiplier is the bias.
+#pragma once
+
+#include "linear/svm_problem.h"
+
+namespace ldfcore {
+
+/// The estimated cycles of visiting one row.
+inline double visit_cycles(const Design& x) { return 50 + 1.3 * x.row_cycles(); }
+
+/// Starts from start.alpha and start's bias, and gives up after about `max_visits` row visits.
+/// `squared_norms` are those of the problem's rows.
+ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squared_norms,
+                                  Iterate start, double max_visits, Budget& budget,
+                                  ProgressShare& progress, Context& context);
+
+}  // namespace ldfcore

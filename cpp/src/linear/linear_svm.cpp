@@ -1,0 +1,236 @@
+// Coordinate descent goes first where a second-order method is dear, for at most a part of what
+// that would cost. Whatever is left unsolved then goes to the second-order method.
+#include "linear/linear_svm.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/gram.h"
+#include "core/multiclass.h"
+#include "core/sample_space.h"
+#include "linear/coordinate_descent.h"
+#include "linear/normal_system.h"
+#include "linear/second_order.h"
+#include "linear/separability.h"
+
+namespace ldfcore {
+namespace {
+
+class Trainer {
+ public:
+  Trainer(const Input& x, const Targets& targets, const LinearSvmOptions& options, double share,
+          Context& context)
+      : x_(x),
+        targets_(targets),
+        options_(options),
+        context_(context),
+        design_(x, targets.rows,
+                options.fit_intercept ? Design::Centring::all : Design::Centring::none),
+        planes_(hyperplane_count(targets.class_count())),
+        loss_(options.loss),
+        costs_(planes_, options.c),
+        points_(planes_),
+        budgets_(planes_, Budget(options.max_iterations, context.monitor())) {
+    for (Index h = 0; h < planes_; ++h)
+      progress_.emplace_back(context.monitor(), share / double(planes_));
+  }
+
+  Fit<LinearModel, LinearSvmSummary> fit() {
+    const Index rows = length(targets_.rows);
+    const bool wide =
+        prefers_sample_space(rows, x_.cols()) && rows <= (x_.is_sparse() ? 3000 : kMaxSide);
+    const bool factorise = wide || factorising_pays(design_, rows);
+    const double visits = affordable_visits(wide, factorise);
+    if (visits > 0) design_.prefer_rows(context_);
+    const Vector squared_norms = design_.squared_norms(targets_.rows, context_);
+    if (rows < x_.rows() || !(squared_norms.sum() < 1e280)) x_.require_finite(context_);
+    const std::optional<LinearModel> start =
+        std::isinf(options_.c) ? bound_hard_margin() : options_.start;
+
+    for_each_unsolved(double(rows) * (visits > 0 ? 10 * visit_cycles(design_) : 20), [&](Index h) {
+      const SvmProblem problem = make_problem(design_, targets_.rows, h);
+      Iterate first = starting_point(start, h);
+      points_[h] = visits > 0 && (!wide || rows > 200)
+                       ? descend_coordinates(problem, squared_norms, std::move(first), visits,
+                                             budgets_[h], progress_[h], context_)
+                       : prove(problem, std::move(first), context_);
+    });
+    if (wide) {
+      finish_in_sample_space();
+    } else {
+      for_each_unsolved(second_order_cycles(design_, rows, loss_), [&](Index h) {
+        points_[h] =
+            solve_second_order(make_problem(design_, targets_.rows, h), std::move(points_[h]),
+                               factorise, budgets_[h], progress_[h], context_);
+      });
+    }
+    return result();
+  }
+
+ private:
+  /// The row visits that coordinate descent may spend on one hyperplane; 0 if it should not start.
+  double affordable_visits(bool wide, bool factorise) const {
+    const Index rows = length(targets_.rows);
+    const double visit = visit_cycles(design_);
+    if (!factorise) return 300 * double(rows);
+    if (wide)
+      return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
+             visit;
+    const double visits = 0.5 * second_order_cycles(design_, rows, loss_) / visit;
+    return gram_row_cycles(design_) + cholesky_cycles(x_.cols()) * 10 / double(rows) > 6 * visit
+               ? visits
+               : 0;
+  }
+
+  /// If some w0 separates with margin 1, then sum(alpha) = |w|^2 <= |w0|^2 at the optimum. So with
+  /// that cost, the hinge loss gives the hard margin exactly.
+  LinearModel bound_hard_margin() {
+    const auto search = [](Separator& separator) { return separator.ho_kashyap_newton(0.02); };
+    const SeparationFit found =
+        separate(x_, targets_, {search, {}, false, options_.fit_intercept}, context_);
+    if (found.verdict.separable == false) {
+      throw NotSeparableError(
+          "C is infinite, but no hyperplane separates the classes. Use a finite C; "
+          "check_separability gives the proof.");
+    }
+    const double lightest =
+        map(targets_.present_weights()).minCoeff() * map(targets_.class_factors).minCoeff();
+    for (Index h = 0; h < planes_; ++h)
+      costs_[h] = (row_of(found.model.parameters().weights, h).squaredNorm() + 1e-200) / lightest;
+    loss_ = Loss::hinge;
+    if (!found.verdict.separable) undecided_ = found.summary.status;
+    return found.model;
+  }
+
+  SvmProblem make_problem(const Design& design, std::vector<RowId> rows, Index h) const {
+    SvmProblem problem = {Halfspaces::of(design, std::move(rows), targets_, h, costs_[h]), loss_,
+                          options_.tolerance};
+    problem.rows.has_bias = options_.fit_intercept;
+    return problem;
+  }
+
+  Iterate starting_point(const std::optional<LinearModel>& start, Index h) const {
+    Iterate point{Vector::Zero(x_.cols() + 1), Array::Zero(length(targets_.rows))};
+    if (!start) return point;
+    const LinearParameters& model = start->parameters();
+    if (model.classes != targets_.classes || model.weights.cols != x_.cols()) return point;
+    const double bias = model.intercepts[h] - design_.raw_intercept(model.weights.row(h), 0);
+    point.a << row_of(model.weights, h), options_.fit_intercept ? bias : 0;
+    const Matrix& multipliers = options_.start_multipliers;
+    if (multipliers.cols == x_.rows()) {
+      require_shape("start_multipliers", multipliers, planes_, x_.rows());
+      point.alpha = row_of(multipliers, h)(targets_.rows).cwiseMax(0.0);
+    }
+    return point;
+  }
+
+  bool is_solved(Index h) const {
+    return points_[h].a.size() > 0 && points_[h].gap() <= options_.tolerance;
+  }
+
+  std::vector<Index> unsolved() const {
+    std::vector<Index> planes;
+    for (Index h = 0; h < planes_; ++h) {
+      if (!is_solved(h) && !budgets_[h].exhausted()) planes.push_back(h);
+    }
+    return planes;
+  }
+
+  template <class Solve>
+  void for_each_unsolved(double cycles, const Solve& solve) {
+    const std::vector<Index> planes = unsolved();
+    solve_each(std::vector<double>(planes.size(), cycles), context_,
+               [&](Index k, int, double) { solve(planes[k]); });
+  }
+
+  void finish_in_sample_space() {
+    if (unsolved().empty()) return;
+    const SampleSpace space(design_, targets_.rows, {}, context_);
+    const Design coordinates(Input(space.coordinates().view()), {});
+    const Index rows = length(targets_.rows), cols = coordinates.cols();
+    for_each_unsolved(second_order_cycles(coordinates, rows, loss_), [&](Index h) {
+      const SvmProblem small = make_problem(coordinates, all_rows(rows), h);
+      Iterate start{small.rows.combine(points_[h].alpha, context_), points_[h].alpha};
+      start.a[cols] = points_[h].a[x_.cols()];
+      const ProvenIterate found = solve_second_order(small, prove(small, start, context_), true,
+                                                     budgets_[h], progress_[h], context_);
+      Vector a(x_.cols() + 1);
+      a << row_of(space.lift(to_matrix(found.a.head(cols).transpose()), context_), 0),
+          found.a[cols];
+      points_[h] =
+          prove(make_problem(design_, targets_.rows, h), {std::move(a), found.alpha}, context_);
+    });
+  }
+
+  Fit<LinearModel, LinearSvmSummary> result() {
+    LinearSvmSummary summary;
+    summary.status = undecided_;
+    summary.multipliers = summary.slacks = Matrix(planes_, x_.rows());
+    std::vector<Vector> solutions;
+    for (Index h = 0; h < planes_; ++h) {
+      ProvenIterate& point = points_[h];
+      add_outcome(summary, is_solved(h) ? Status::converged : budgets_[h].failure(),
+                  budgets_[h].used());
+      // A hard margin is met exactly, at a cost that the hinge loss has paid for already.
+      const double least = point.margins.minCoeff();
+      if (std::isinf(options_.c) && least > 0 && least < 1) {
+        point.a /= least, point.margins /= least;
+        point.primal = point.a.head(x_.cols()).squaredNorm() / 2;
+      }
+      summary.objective += point.primal;
+      summary.gap = std::max(summary.gap, point.gap());
+      summary.margins.push_back(1 / point.a.head(x_.cols()).norm());
+      for (Index k = 0; k < point.alpha.size(); ++k) {
+        summary.multipliers(h, targets_.rows[k]) = point.alpha[k];
+        summary.slacks(h, targets_.rows[k]) = std::max(0.0, 1 - point.margins[k]);
+      }
+      solutions.push_back(std::move(point.a));
+    }
+    const Vector totals = map(summary.multipliers).colwise().sum();
+    for (Index row = 0; row < x_.rows(); ++row) {
+      if (totals[row] > 0) summary.support.push_back(row);
+    }
+    LinearModel model = to_model(targets_.classes, solutions, design_, nullptr, context_);
+    summary.seconds = context_.monitor().seconds();
+    return {std::move(model), std::move(summary)};
+  }
+
+  const Input& x_;
+  const Targets& targets_;
+  const LinearSvmOptions& options_;
+  Context& context_;
+  Design design_;
+  Index planes_;
+  Loss loss_;
+  std::vector<double> costs_;
+  std::vector<ProvenIterate> points_;
+  std::vector<Budget> budgets_;
+  std::deque<ProgressShare> progress_;
+  Status undecided_ = Status::converged;  // Why a hard margin's existence is unknown, if it is.
+};
+
+}  // namespace
+
+void check_linear_svm_options(const LinearSvmOptions& options) {
+  require(options.c > 0, "C is ", options.c, "; it must be positive");
+  require_positive("tolerance", options.tolerance);
+}
+
+Fit<LinearModel, LinearSvmSummary> solve_linear_svm(const Input& x, const Targets& targets,
+                                                    const LinearSvmOptions& options, double share,
+                                                    Context& context) {
+  return Trainer(x, targets, options, share, context).fit();
+}
+
+Fit<LinearModel, LinearSvmSummary> fit_linear_svm(const MatrixView& x,
+                                                  const std::vector<int>& labels,
+                                                  const LinearSvmOptions& options) {
+  check_linear_svm_options(options);
+  const Input input(x);
+  Context context(options);
+  return solve_linear_svm(
+      input, make_targets(x.rows(), labels, options.sample_weight, options.class_weight), options,
+      1, context);
+}
+
+}  // namespace ldfcore

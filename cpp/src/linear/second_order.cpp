@@ -1,0 +1,153 @@
+// The squared hinge takes plain Newton steps. The hinge takes them on an augmented Lagrangian whose
+// curved piece narrows around the margin, so that late steps involve few rows; where that drags on,
+// as it does when the problem is nearly an LP, the interior-point method takes over.
+#include "linear/second_order.h"
+
+#include <algorithm>
+
+#include "core/gram.h"
+#include "linear/interior_point.h"
+#include "linear/newton.h"
+
+namespace ldfcore {
+namespace {
+
+class Solver {
+ public:
+  Solver(const SvmProblem& problem, bool factorise, Budget& budget, ProgressShare& progress,
+         Context& context)
+      : problem_(problem),
+        factorise_(factorise),
+        budget_(budget),
+        progress_(progress),
+        context_(context) {}
+
+  ProvenIterate solve(ProvenIterate start) {
+    best_ = std::move(start);
+    const bool hinge = problem_.loss == Loss::hinge;
+    // A good start can take a narrow piece at once.
+    const double stiffness = hinge ? std::clamp(0.3 / best_.gap(), 1.0, 30.0) : 2;
+    const bool may_switch = hinge && factorise_;
+    if (newton(best_, stiffness, may_switch ? newton_allowance() : 2000) || !factorise_ ||
+        budget_.exhausted())
+      return best_;
+    if (!hinge) return best_;
+    // Interior multipliers are never quite zero; Newton steps from them find the exact support.
+    const ProvenIterate interior = interior_point();
+    if (!newton(interior, 1e3, 20)) keep_if_better(interior);
+    return best_;
+  }
+
+ private:
+  /// The Newton steps that cost about as much as the interior-point method would.
+  int newton_allowance() const {
+    const Design& x = *problem_.rows.x;
+    const auto rows = double(problem_.rows.size());
+    const double factor = cholesky_cycles(x.cols());
+    const double interior = rows * (gram_row_cycles(x) + 4 * x.row_cycles() + 100) + factor;
+    const double newton = rows * (x.row_cycles() + 40) +
+                          std::min(rows, 0.05 * rows + double(x.cols())) * gram_row_cycles(x) +
+                          factor;
+    return int(std::clamp(25 * interior / newton, 40.0, 300.0));
+  }
+
+  bool keep_if_better(ProvenIterate found) {
+    const bool solved = found.gap() <= problem_.tolerance;
+    if (solved || found.primal < best_.primal) best_ = std::move(found);
+    return solved;
+  }
+
+  bool newton(const Iterate& start, double stiffness, int max_steps) {
+    const bool hinge = problem_.loss == Loss::hinge;
+    const Halfspaces& rows = problem_.rows;
+    Newton solver(rows, start.a, 1, factorise_, context_);
+    solver.set_loss(hinge ? start.alpha : Array(Array::Zero(rows.size())), stiffness,
+                    hinge ? 1 : kInfinity);
+    for (int steps = 0, idle = 0; steps < max_steps && idle < 4 && budget_.take(); ++steps) {
+      const double gain = solver.step();
+      const double primal = problem_.primal(solver.a(), solver.margins());
+      const double mismatch =
+          hinge ? problem_.complementarity(solver.alpha(), solver.margins()) : 0;
+      const Vector g = solver.gradient();
+      const double estimate = mismatch + g.head(rows.x->cols()).squaredNorm() / 2;
+      progress_.report_residual((mismatch + gain) / primal, problem_.tolerance);
+      if (estimate <= problem_.tolerance * primal &&
+          keep_if_better(prove(problem_, {solver.a(), solver.alpha()}, context_)))
+        return true;
+      const bool inner_solved = std::min(gain, estimate - mismatch) <= 0.3 * mismatch;
+      if (mismatch > 0.7 * problem_.tolerance * primal && inner_solved && stiffness < 1e12) {
+        solver.set_loss(solver.alpha(), stiffness *= 3, 1);
+      } else {
+        idle = gain <= 1e-24 * primal ? idle + 1 : 0;
+      }
+    }
+    return keep_if_better(prove(problem_, {solver.a(), solver.alpha()}, context_));
+  }
+
+  ProvenIterate interior_point() {
+    InteriorPoint solver(problem_.rows, 1, context_);
+    ProvenIterate best = best_;
+    const double goal = std::min(1e-7, 0.01 * problem_.tolerance);
+    for (int steps = 0; steps < 300 && budget_.take() && solver.step(); ++steps) {
+      const double distance = solver.complementarity() / solver.primal();
+      if (distance > problem_.tolerance) continue;
+      ProvenIterate found = prove(problem_, {solver.a(), solver.alpha()}, context_);
+      if (found.gap() < best.gap()) best = std::move(found);
+      if (best.gap() <= goal || distance < 1e-3 * goal) break;
+    }
+    return solver.primal() < best.primal && best.gap() > problem_.tolerance
+               ? prove(problem_, {solver.a(), solver.alpha()}, context_)
+               : best;
+  }
+
+  const SvmProblem& problem_;
+  bool factorise_;
+  Budget& budget_;
+  ProgressShare& progress_;
+  Context& context_;
+  ProvenIterate best_;
+};
+
+/// Marks the rows of least margin: those inside it, and enough beyond for the hyperplane to move.
+void mark_near_rows(const Array& margins, Index dimension, std::vector<char>& marked) {
+  const Index wanted =
+      std::min(margins.size() - 1, (margins < 1).count() * 3 / 2 + 2 * dimension + 500);
+  Array sorted = margins;
+  std::nth_element(sorted.begin(), sorted.begin() + wanted, sorted.end());
+  for (Index k = 0; k < margins.size(); ++k)
+    marked[k] = char(marked[k] != 0 || margins[k] <= sorted[wanted]);
+}
+
+}  // namespace
+
+double second_order_cycles(const Design& x, Index rows, Loss loss) {
+  const double steps = loss == Loss::hinge ? 25 : 6;
+  return double(rows) * (gram_row_cycles(x) + steps * x.row_cycles()) +
+         steps * cholesky_cycles(x.cols());
+}
+
+ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start, bool factorise,
+                                 Budget& budget, ProgressShare& progress, Context& context) {
+  // Rows far outside the margin are left out for as long as the proof on all rows allows.
+  const Index size = problem.rows.size();
+  std::vector<char> near(size);
+  for (int round = 0; round < 6 && start.gap() > problem.tolerance && !budget.exhausted();
+       ++round) {
+    mark_near_rows(start.margins, problem.rows.dimension(), near);
+    std::vector<Index> positions;
+    for (Index k = 0; k < size; ++k) {
+      if (near[k] != 0) positions.push_back(k);
+    }
+    if (2 * length(positions) > size) break;
+    const SvmProblem part = {problem.rows.subset(positions), problem.loss, 0.8 * problem.tolerance};
+    const ProvenIterate found = Solver(part, factorise, budget, progress, context)
+                                    .solve(prove(part, {start.a, start.alpha(positions)}, context));
+    Array alpha = Array::Zero(size);
+    alpha(positions) = found.alpha;
+    start = prove(problem, {found.a, std::move(alpha)}, context);
+  }
+  if (start.gap() <= problem.tolerance || budget.exhausted()) return start;
+  return Solver(problem, factorise, budget, progress, context).solve(std::move(start));
+}
+
+}  // namespace ldfcore

@@ -1,0 +1,15 @@
+// Solves a linear SVM by methods whose speed does not depend on the scales of the features.
+#pragma once
+
+#include "linear/svm_problem.h"
+
+namespace ldfcore {
+
+/// The estimated cycles of solve_second_order() from a poor start.
+double second_order_cycles(const Design& x, Index rows, Loss loss);
+
+/// `start` may be zero.
+ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start, bool factorise,
+                                 Budget& budget, ProgressShare& progress, Context& context);
+
+}  // namespace ldfcore

@@ -1,0 +1,42 @@
+#include "linear/svm_problem.h"
+
+namespace ldfcore {
+
+double SvmProblem::primal(const Vector& a, const Array& margins) const {
+  const auto slacks = (1 - margins).max(0.0);
+  const double penalty =
+      loss == Loss::hinge ? (rows.cost * slacks).sum() : (rows.cost * slacks.square()).sum();
+  return a.head(a.size() - 1).squaredNorm() / 2 + penalty;
+}
+
+double SvmProblem::complementarity(const Array& alpha, const Array& margins) const {
+  const auto slacks = (1 - margins).max(0.0);
+  if (loss == Loss::hinge) return (rows.cost * slacks - alpha * (1 - margins)).sum();
+  return (rows.cost * slacks.square() - alpha * (1 - margins) + alpha.square() / (4 * rows.cost))
+      .sum();
+}
+
+ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) {
+  const Halfspaces& rows = problem.rows;
+  ProvenIterate out{std::move(point), {}};
+  Array& alpha = out.alpha;
+  alpha = alpha.max(0.0);
+  if (problem.loss == Loss::hinge) alpha = alpha.min(rows.cost);
+  if (rows.has_bias) {
+    // Moving only multipliers of rows on the margin costs the dual least, if they can bear it.
+    const double excess = (alpha * rows.y).sum();
+    Array movable = alpha * (rows.y * excess > 0).cast<double>();
+    if (problem.loss == Loss::hinge) {
+      Array free = movable * (alpha < rows.cost).cast<double>();
+      if (free.sum() > 4 * std::abs(excess)) movable = std::move(free);
+    }
+    if (excess != 0) alpha = (alpha - std::abs(excess) / movable.sum() * movable).max(0.0);
+  }
+  out.margins = rows.margins(out.a, context);
+  out.primal = problem.primal(out.a, out.margins);
+  out.dual = alpha.sum() - rows.combine(alpha, context).head(rows.x->cols()).squaredNorm() / 2;
+  if (problem.loss == Loss::squared_hinge) out.dual -= (alpha.square() / (4 * rows.cost)).sum();
+  return out;
+}
+
+}  // namespace ldfcore
