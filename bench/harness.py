@@ -1,11 +1,14 @@
 """Timing, peak memory and the table of results."""
 
+import ctypes
 import math
 import multiprocessing
+import os
+import signal
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -14,14 +17,17 @@ OURS = "ldfcore"
 
 @dataclass(frozen=True)
 class Case:
-    """Each contender takes the data and returns its figures; those ending in _s are times."""
+    """Each contender takes the data and returns or yields its figures; those ending in _s are times.
+
+    A peer is stopped after `time_cap` seconds, and its time then counts as that lower bound.
+    """
 
     name: str
     load: Callable
     contenders: dict[str, Callable]
     time_cap: float = 600
-    #: Given a peer's figures and ours, whether the peer's answer is good enough to count.
-    counts: Callable = field(default=lambda peer, ours: True)
+    #: Whether only the fastest peer is of interest.
+    race: bool = False
 
 
 def best_time(work, budget=1.5, most=30):
@@ -45,37 +51,43 @@ def _status_megabytes(name):
 
 def time_fit(work, **options):
     """Like best_time, with the figures fit_s and peak_MB: resident memory beyond the start."""
+    ctypes.CDLL(None).malloc_trim(0)  # Or reusing freed memory would not count.
     Path("/proc/self/clear_refs").write_text("5")
     before = _status_megabytes("VmRSS")
     seconds, result = best_time(work, **options)
     return {"fit_s": seconds, "peak_MB": _status_megabytes("VmHWM") - before}, result
 
 
-def _child(cases, folder, name, contender, pipe):
+def _child(contender, data, pipe):
+    os.setsid()  # So that its own worker processes can be stopped with it.
     warnings.simplefilter("ignore")
-    case = next(case for case in cases(folder) if case.name == name)
     try:
-        pipe.send(case.contenders[contender](case.load()))
+        pipe.send({"fit_s": 0.0, "unfinished_since": time.time()})
+        figures = contender(data)
+        for update in [figures] if isinstance(figures, dict) else figures:
+            pipe.send(update)
     except Exception as error:  # A peer may be absent, or refuse the input.
         pipe.send({"failed": f"{type(error).__name__}: {error}"[:70]})
 
 
-def _isolated(cases, folder, case, contender):
+def _isolated(contender, data, time_cap):
     """A process of its own keeps one library's threads and memory away from the next."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("fork")
     reader, writer = context.Pipe(duplex=False)
-    child = context.Process(target=_child, args=(cases, folder, case.name, contender, writer))
+    child = context.Process(target=_child, args=(contender, data, writer))
     child.start()
     writer.close()
+    figures = reader.recv()
     try:
-        if reader.poll(case.time_cap):
-            return reader.recv()
-        return {"failed": f"over {case.time_cap} s"}
+        while "unfinished_since" in figures and reader.poll(time_cap):
+            figures = reader.recv()
     except EOFError:
-        return {"failed": "crashed"}
-    finally:
-        child.kill()
-        child.join()
+        figures = {"failed": "crashed"}
+    if "unfinished_since" in figures:
+        figures = {"fit_s": max(figures["fit_s"], time.time() - figures["unfinished_since"]), "lower_bound": True}
+    os.killpg(child.pid, signal.SIGKILL)
+    child.join()
+    return figures
 
 
 def _format(name, value):
@@ -85,21 +97,24 @@ def _format(name, value):
 
 
 def run_suite(cases, folder, wanted, with_peers):
-    """Print every contender's figures, and our speed over the fastest peer that counts."""
+    """Print every contender's figures, and our speed over the fastest peer."""
     ratios: dict[str, list[float]] = {}
     for case in cases(folder):
         if wanted and not any(word in case.name for word in wanted):
             continue
-        results = {}
+        results, data = {}, case.load()
         for contender in case.contenders if with_peers else [OURS]:
-            results[contender] = figures = _isolated(cases, folder, case, contender)
+            # Once a peer has a time, another that takes far longer can be stopped sooner.
+            peers = [r["fit_s"] for name, r in results.items() if name != OURS and "fit_s" in r]
+            cap = None if contender == OURS else min([case.time_cap, *(2 + 3 * t for t in peers if case.race)])
+            results[contender] = figures = _isolated(case.contenders[contender], data, cap)
             print(f"{case.name:24} {contender:16}", *(_format(*item) for item in figures.items()))
         ours = results.pop(OURS)
         if "failed" in ours:
             raise SystemExit(f"{OURS} failed on {case.name}")
-        peers = [p for p in results.values() if "failed" not in p and case.counts(p, ours)]
+        peers = [p for p in results.values() if "failed" not in p]
         for measure in (name for name in ours if name.endswith("_s") and peers):
-            ratio = min(peer[measure] for peer in peers) / ours[measure]
+            ratio = min(peer.get(measure, peer["fit_s"]) if "lower_bound" in peer else peer[measure] for peer in peers) / ours[measure]
             ratios.setdefault(measure[:-2], []).append(ratio)
             print(f"{case.name:24} {'RATIO':16} {measure[:-2]} {ratio:.1f}x")
     for measure, values in ratios.items():

@@ -1,6 +1,7 @@
 """Kernel SVM fit and predict, beside scikit-learn and scikit-learn-intelex."""
 
 import importlib
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -72,3 +73,10 @@ def cases(folder):
         case("reuters, CSR", lambda: load("reuters"), 10, 1),
         case("news20 5000, CSR", lambda: load("news20").head(5000), 10, 1),
     ]
+
+
+def large(folder):
+    if folder is None:
+        return []
+    whole = case("mnist 60000", lambda: datasets.load(folder, "mnist").map(lambda X: X / 255), 10)
+    return [replace(whole, contenders={OURS: whole.contenders[OURS]})]

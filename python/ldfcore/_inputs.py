@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -58,7 +58,10 @@ def check_features(estimator: Any, X: MatrixLike, *, reset: bool) -> MatrixLike:
         # Wrong columns explain more than the conversion errors that they cause.
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         return as_matrix(X, estimator)
-    return validate_data(estimator, as_matrix(X, estimator), reset=reset, skip_check_array=True)
+    data = as_matrix(X, estimator)
+    if not reset and data.shape[1] != getattr(estimator, "n_features_in_", None):
+        assert_all_finite(data, input_name="X")  # Of two faults, scikit-learn names this one first.
+    return validate_data(estimator, data, reset=reset, skip_check_array=True)
 
 
 def as_vector(name: str, values: ArrayLike | None) -> Floats | None:

@@ -64,6 +64,7 @@ def classifiers():
         ldfcore.SVC(kernel="linear", tol=1e-9),
         ldfcore.SVCCV([1, 10], [0.1], cv=2, tol=1e-9),
         ldfcore.NystroemSVC(n_components=30, random_state=0, tol=1e-12),
+        ldfcore.NystroemSVC(kernel="linear", random_state=0, tol=1e-12),
         ldfcore.LinearSVC(tol=1e-12),
         ldfcore.LinearSVC(loss="hinge", tol=1e-11),
         ldfcore.LinearDiscriminantAnalysis(),

@@ -86,6 +86,8 @@ def test_predict_agrees_with_the_scores(model):
 @pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
 def test_a_shift_changes_no_prediction(model, form):
     X, y = blobs(100, 3, distance=9 if isinstance(model, ldfcore.Perceptron) else 2)
+    if isinstance(model, ldfcore.NystroemSVC):
+        model.set_params(n_components=100)  # A smaller sample depends on the values.
     expected = model.fit(X, y).predict(X)
     assert_array_equal(model.fit(form(X + 1e6), y).predict(form(X + 1e6)), expected)
 

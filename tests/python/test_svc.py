@@ -36,7 +36,7 @@ def test_agrees_with_libsvm(kernel, classes):
     params = {
         "kernel": kernel,
         "gamma": 0.02,
-        "coef0": 0.1,
+        "coef0": -1 if kernel == "sigmoid" else 0.1,  # Either way the dual is convex.
         "C": 3,
         "tol": 1e-8,
         "class_weight": {0: 2},

@@ -8,7 +8,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from ldfcore import SVC, SVCCV
 
-GRID = {"C": [10, 0.1, 1], "gamma": [0.003, 0.1]}
+
 
 
 @pytest.mark.parametrize("features", [4, 120], ids=["own kernels", "shared kernels"])
@@ -30,8 +30,9 @@ GRID = {"C": [10, 0.1, 1], "gamma": [0.003, 0.1]}
 def test_scores_equal_grid_search(features, classes, search, params):
     X, y = blobs(240, features, classes)
     X, y = X[np.argsort(y, kind="stable")], np.array(["p", "q", "r"])[np.sort(y)]
-    ours = SVCCV(GRID["C"], GRID["gamma"], tol=1e-8, **search, **params).fit(X, y)
-    theirs = GridSearchCV(SVC(tol=1e-8, **params), {**GRID, "kernel": ["rbf"]}, **search).fit(X, y)
+    grid = {"C": [10, 0.1, 1], "gamma": [0.1 / features, 1 / features]}
+    ours = SVCCV(grid["C"], grid["gamma"], tol=1e-8, **search, **params).fit(X, y)
+    theirs = GridSearchCV(SVC(tol=1e-8, **params), {**grid, "kernel": ["rbf"]}, **search).fit(X, y)
     assert ours.cv_results_.keys() == theirs.cv_results_.keys()
     assert ours.cv_results_["params"] == theirs.cv_results_["params"]
     # Calibration stops its folds early, where rounding can end them a step apart.

@@ -105,10 +105,16 @@ Vector Cholesky::column(Index position) const {
   return out;
 }
 
-Vector Cholesky::null_vector(Index position) const {
-  Vector out = -unwhiten(column(position));
-  out[order_[position]] = 1;
-  return out;
+Matrix Cholesky::null_vectors() const {
+  Matrix rows(0, size());
+  for (Index p = rank_; p < size(); ++p) {
+    if (scales_[order_[p]] == 0) continue;
+    Vector direction = -unwhiten(column(p));
+    direction[order_[p]] = 1;
+    rows.values.insert(rows.values.end(), direction.begin(), direction.end());
+    ++rows.rows;
+  }
+  return rows;
 }
 
 }  // namespace ldfcore

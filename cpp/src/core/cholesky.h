@@ -37,8 +37,8 @@ class Cholesky {
   Matrix whitener(Context& context) const;
   /// Column `position` of U, unscaled: A[order[p], order[q]] = column(p) . column(q).
   Vector column(Index position) const;
-  /// The vector that A annihilates and that is 1 at the dependent variable order()[position].
-  Vector null_vector(Index position) const;
+  /// A row for each dependent variable whose scale is not zero: 1 there, and annihilated by A.
+  Matrix null_vectors() const;
 
  private:
   double* row(Index i) const { return factor_.data() + i * stride_; }

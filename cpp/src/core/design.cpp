@@ -33,27 +33,6 @@ std::vector<double> choose_centre(const Input& x, Span<RowId> rows, Design::Cent
   return any ? centre : std::vector<double>();
 }
 
-Samples centred_copy(const Input& x, const std::vector<double>& centre) {
-  RowFormat format;
-  for (std::int32_t j = 0; j < x.cols(); ++j) {
-    if (centre[j] == 0) continue;
-    format.centre_columns.push_back(j);
-    format.centre_values.push_back(centre[j]);
-  }
-  Samples copy{x.rows(), x.cols(), {}, {}, {0}};
-  std::vector<double> values;
-  RowReader reader(x);
-  for (Index i = 0; i < x.rows(); ++i) {
-    subtract_centre(reader.read(i), format, [&](Index j, double value) {
-      copy.columns.push_back(j);
-      values.push_back(value);
-    });
-    copy.offsets.push_back(length(values));
-  }
-  copy.values = std::move(values);
-  return copy;
-}
-
 template <class Value>
 void read_block(const MatrixView::Dense<Value>& x, Span<RowId> ids, Index cols, DoubleRow* rows,
                 Buffer<double>& values, Buffer<std::int32_t>& /*columns*/) {
@@ -122,6 +101,27 @@ Span<DoubleRow> BlockReader::read(Span<RowId> ids) {
   std::visit([&](const auto& x) { read_block(x, ids, input_.cols(), rows, values_, columns_); },
              input_.view().storage());
   return {rows, ids.size};
+}
+
+Samples centred_copy(const Input& x, const std::vector<double>& centre) {
+  RowFormat format;
+  for (std::int32_t j = 0; j < x.cols(); ++j) {
+    if (centre[j] == 0) continue;
+    format.centre_columns.push_back(j);
+    format.centre_values.push_back(centre[j]);
+  }
+  Samples copy{x.rows(), x.cols(), {}, {}, {0}};
+  std::vector<double> values;
+  RowReader reader(x);
+  for (Index i = 0; i < x.rows(); ++i) {
+    subtract_centre(reader.read(i), format, [&](Index j, double value) {
+      copy.columns.push_back(j);
+      values.push_back(value);
+    });
+    copy.offsets.push_back(length(values));
+  }
+  copy.values = std::move(values);
+  return copy;
 }
 
 std::vector<RowId> all_rows(Index count) {

@@ -41,6 +41,9 @@ void for_each_block(const Input& x, Span<RowId> rows, Index begin, Index end, co
 /// 0, 1, ..., count - 1.
 std::vector<RowId> all_rows(Index count);
 
+/// x less the centre, in CSR form.
+Samples centred_copy(const Input& x, const std::vector<double>& centre);
+
 class Design {
  public:
   enum class Centring : std::uint8_t {

@@ -68,8 +68,18 @@ SampleSpace::SampleSpace(const Design& x, Span<RowId> rows, Vector factors, Cont
   const Matrix dots = gram(features, all, Vector(Vector::Ones(x.cols())).data(), context).products;
   const Cholesky& factor = cholesky_.emplace(dots, Cholesky::Options{1e-12}, context);
   coordinates_ = Matrix(rows.size, std::max<Index>(1, factor.rank()));
+  // A row that depends on earlier ones must get true zeros beyond them: a solver that rescales
+  // columns would take the rounding there for a way to tell equal rows apart.
+  Eigen::ArrayXd noise(factor.rank());
   for (Index p = 0; p < rows.size; ++p) {
-    row_of(coordinates_, factor.order()[p]).head(factor.rank()) = factor.column(p);
+    Eigen::ArrayXd column = factor.column(p);
+    const double norm = column.matrix().norm();
+    if (p < factor.rank()) {
+      noise[p] = 64 * kEpsilon * norm / column[p];
+    } else {
+      column *= (column.abs() > noise * norm).cast<double>();
+    }
+    row_of(coordinates_, factor.order()[p]).head(factor.rank()) = column;
   }
 
   // Dot products square the ratios between column scales, so a few huge columns can drown the

@@ -7,13 +7,10 @@
 #include "core/projection.h"
 #include "core/sample_space.h"
 #include "discriminant/scatter.h"
+#include "discriminant/whitener.h"
 
 namespace ldfcore {
 namespace {
-
-/// Stands for vanishing shrinkage: far below any real variance of standardised features, and far
-/// above their rounding.
-constexpr double kVanishing = 1e-10;
 
 void check_options(const LdaOptions& options) {
   require(options.shrinkage >= 0 && options.shrinkage <= 1, "shrinkage is ", options.shrinkage,
@@ -106,28 +103,15 @@ struct Discriminants {
 Discriminants solve(const Scatter& scatter, const std::vector<double>& priors, double shrinkage,
                     const Vector& target, const Vector& totals, Context& context) {
   const Index classes = scatter.means.rows, cols = scatter.means.cols;
-  // The factor is of covariance / kept, which spares a scaled copy of the scatter.
-  const double kept = std::max(1 - shrinkage, 1e-30) / map(scatter.counts).sum();
-  Cholesky::Options options{
-      1e-12, target / kept,
-      (totals.array() > 0).select(inverse_roots((totals * (1 - shrinkage) + target) / kept), 0)};
-  std::optional<Cholesky> factor(std::in_place, scatter.within, options, context);
-  Discriminants out{Matrix(classes, cols),
-                    Vector(classes),
-                    {},
-                    {},
-                    factor->rank() < (totals.array() > 0).count()};
-  if (out.singular) {
-    options.ridge += kVanishing * totals / kept;
-    factor.emplace(scatter.within, options, context);
-  }
-
+  const Whitener whitener(scatter.within, std::max(1 - shrinkage, 1e-30) / map(scatter.counts).sum(), target,
+                          (totals.array() > 0).select((1 - shrinkage) * totals + target, 0), context);
+  Discriminants out{Matrix(classes, cols), Vector(classes), {}, {}, whitener.is_singular()};
   const Vector centre = grand_mean({{}, priors, scatter.means, {}});
-  const double root = std::sqrt(kept);
-  Matrix whitened(classes, factor->rank());
+  
+  Matrix whitened(classes, whitener.size());
   context.parallel_for(classes, double(classes * cols * cols), [&](Index c, int) {
-    const Vector mean = factor->whiten(row_of(scatter.means, c) - centre) / root;
-    row_of(out.weights, c) = factor->unwhiten(mean) / root;
+    const Vector mean = whitener.whiten(row_of(scatter.means, c) - centre);
+    row_of(out.weights, c) = whitener.unwhiten(mean);
     out.squared_distances[c] = mean.squaredNorm();
     row_of(whitened, c) = std::sqrt(priors[c]) * mean;
   });
@@ -147,7 +131,7 @@ Discriminants solve(const Scatter& scatter, const std::vector<double>& priors, d
   context.parallel_for(count, double(count * cols * cols), [&](Index k, int) {
     if (!(spectrum.values[k] > 1e-15 * spectrum.values[0])) return;
     out.eigenvalues[k] = spectrum.values[k];
-    row_of(out.directions, k) = factor->unwhiten(row_of(vectors, k).normalized()) / root;
+    row_of(out.directions, k) = whitener.unwhiten(row_of(vectors, k).normalized());
   });
   return out;
 }

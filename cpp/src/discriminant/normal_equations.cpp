@@ -8,13 +8,13 @@ namespace ldfcore {
 
 NormalEquations::NormalEquations(const Matrix& scatter, double alpha, Context& context)
     : factor_(scatter, {1e-12, Vector::Constant(scatter.rows, alpha)}, context) {
-  set_null_space(doubtful_directions(), context);
+  set_null_space(factor_.null_vectors(), context);
 }
 
 NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const Input& x,
                                  const Targets& targets, const Vector& mean, Context& context)
     : factor_(scatter, {1e-7, Vector::Constant(scatter.rows, alpha)}, context) {
-  Matrix doubtful = doubtful_directions();
+  Matrix doubtful = factor_.null_vectors();
   const Index count = doubtful.rows, cols = doubtful.cols;
   if (count == 0) return;
 
@@ -56,23 +56,10 @@ NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const Inpu
   const Cholesky second(squares, {1, {}, floor.cwiseSqrt().cwiseInverse()}, context);
   const Matrix by_feature = to_matrix(map(doubtful).transpose());
   recovered_ = times_transposed(second.whitener(context).view(), by_feature, context);
-  Matrix mixes(count - second.rank(), count);
-  for (Index k = 0; k < mixes.rows; ++k) row_of(mixes, k) = second.null_vector(second.rank() + k);
-  set_null_space(
+  const Matrix mixes = second.null_vectors();
+set_null_space(
       mixes.rows > 0 ? times_transposed(mixes.view(), by_feature, context) : Matrix(0, cols),
       context);
-}
-
-/// Constant columns are left out: their weight is zero in any case.
-Matrix NormalEquations::doubtful_directions() const {
-  Matrix directions(0, factor_.size());
-  for (Index p = factor_.rank(); p < factor_.size(); ++p) {
-    if (factor_.scales()[factor_.order()[p]] == 0) continue;
-    const Vector direction = factor_.null_vector(p);
-    directions.values.insert(directions.values.end(), direction.begin(), direction.end());
-    ++directions.rows;
-  }
-  return directions;
 }
 
 void NormalEquations::set_null_space(const Matrix& directions, Context& context) {

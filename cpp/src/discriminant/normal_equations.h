@@ -21,7 +21,7 @@ class NormalEquations {
   Matrix whitener(Context& context) const;
 
  private:
-  Matrix doubtful_directions() const;
+  
   void set_null_space(const Matrix& directions, Context& context);
 
   Cholesky factor_;

@@ -12,7 +12,8 @@ namespace ldfcore {
 
 class InteriorPoint {
  public:
-  InteriorPoint(const Halfspaces& problem, double ridge, Context& context);
+  /// It does best if `start_size` is at least the typical margin of the solution.
+ InteriorPoint(const Halfspaces& problem, double ridge, Context& context, double start_size = 1);
 
   /// Returns false, having changed nothing, once rounding allows no further step.
   bool step();

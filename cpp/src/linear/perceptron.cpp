@@ -36,26 +36,17 @@ class Trainer {
     if (options_.shuffle && !batch) shuffle(order_, random_);
     if (batch) frozen_ = weights_;
     double corrections = 0;
-    for_each_score(batch ? *frozen_ : weights_, order_,
-                   [&](RowId id, const DoubleRow& row, const double* scores) {
-                     const double weight = targets_.weight(id);
-                     for_each_lead(id, scores, [&](double lead, Index raised, Index lowered) {
-                       if (lead > options_.margin) return;
-                       const double copies =
-                           batch || weight <= 1
-                               ? weight
-                               : std::min(weight,
-                                          copies_needed(row, lead, raised >= 0 && lowered >= 0));
-                       corrections += copies;
-                       for (const auto& [plane, step] :
-                            {std::pair(raised, copies), std::pair(lowered, -copies)}) {
-                         if (plane >= 0) weights_.add(row, plane, options_.rate * step);
-                         if (plane >= 0 && timed_)
-                           timed_->add(row, plane, options_.rate * step * rows_seen_);
-                       }
-                     });
-                     if (!batch) rows_seen_ += weight;
-                   });
+    for_each_score(batch ? *frozen_ : weights_, order_, [&](RowId id, const DoubleRow& row, double* scores) {
+      // A heavy row acts as its copies would, one after another, in at most 64 parts.
+      const double weight = targets_.weight(id), part = batch ? weight : std::max(1.0, weight / 64);
+      for (double done = 0; done < weight; done += part) {
+        if (done > 0) weights_.score({&row, 1}, scores);
+        const double made = correct(id, row, scores, std::min(part, weight - done), rows_seen_ + done);
+        corrections += made;
+        if (made == 0) break;
+      }
+      if (!batch) rows_seen_ += weight;
+    });
     if (batch) rows_seen_ += 1;
     if (timed_) {
       // Further clean passes would only pull the average towards the weights, so many count at
@@ -123,13 +114,18 @@ class Trainer {
     use(scores[own] - scores[rival], own, rival);
   }
 
-  /// Of the copies that a heavy row stands for, only so many in a row would be mistakes.
-  double copies_needed(const DoubleRow& row, double lead, bool two_planes) const {
-    const Eigen::Map<const Vector> values(row.values, row.size);
-    const double norm = x_.pending_centre() == nullptr ? values.squaredNorm()
-                                                       : (values - map(x_.centre())).squaredNorm();
-    return 1 + std::floor((options_.margin - lead) /
-                          (options_.rate * (norm + 1) * (two_planes ? 2 : 1)));
+  /// Returns the corrections made.
+  double correct(RowId id, const DoubleRow& row, const double* scores, double copies, double time) {
+    double made = 0;
+    for_each_lead(id, scores, [&](double lead, Index raised, Index lowered) {
+      if (lead > options_.margin) return;
+      made += copies;
+      for (const auto& [plane, step] : {std::pair(raised, copies), std::pair(lowered, -copies)}) {
+        if (plane >= 0) weights_.add(row, plane, options_.rate * step);
+        if (plane >= 0 && timed_) timed_->add(row, plane, options_.rate * step * time);
+      }
+    });
+    return made;
   }
 
   const Design& x_;

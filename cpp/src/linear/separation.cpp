@@ -93,8 +93,19 @@ Separation Separator::ho_kashyap_classic(double rate, double tolerance) {
 }
 
 Separation Separator::least_slack(double tolerance) {
+  // A sliver between the classes makes the solution huge, and a small start then jams.
+  Separation out = least_slack_from(1, tolerance);
+  for (const double start_size : {1e6, 1e10}) {
+    if (out.converged || budget_.exhausted()) break;
+    Separation again = least_slack_from(start_size, tolerance);
+    if (again.converged || again.gap < out.gap) out = std::move(again);
+  }
+  return out;
+}
+
+Separation Separator::least_slack_from(double start_size, double tolerance) {
   constexpr int kMaxSteps = 500;
-  InteriorPoint solver(problem_, 0, context_);
+  InteriorPoint solver(problem_, 0, context_, start_size);
   Separation out;
   out.a = solver.a();
   out.gap = 1;

@@ -38,7 +38,8 @@ class Separator {
   Separation least_slack(double tolerance);
 
  private:
-  bool accept_hyperplane(const Vector& a, const Array& margins, Separation& out) const;
+  Separation least_slack_from(double start_size, double tolerance);
+bool accept_hyperplane(const Vector& a, const Array& margins, Separation& out) const;
   bool accept_certificate(Array alpha, Separation& out) const;
   double criterion(const Array& margins) const {
     return (problem_.cost * (1 - margins).max(0.0).square()).sum();

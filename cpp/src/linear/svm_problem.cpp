@@ -34,6 +34,13 @@ ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) 
   }
   out.margins = rows.margins(out.a, context);
   out.primal = problem.primal(out.a, out.margins);
+  // Under a large cost, stretching a to leave no slack at all is cheaper than the last traces of it.
+  const double stretch = (1 + 4 * kEpsilon) / out.margins.minCoeff();
+  const double stretched = stretch * stretch * out.a.head(rows.x->cols()).squaredNorm() / 2;
+  if (problem.loss == Loss::hinge && stretch > 1 && stretched < out.primal) {
+    out.a *= stretch, out.margins *= stretch;
+    out.primal = stretched;
+  }
   out.dual = alpha.sum() - rows.combine(alpha, context).head(rows.x->cols()).squaredNorm() / 2;
   if (problem.loss == Loss::squared_hinge) out.dual -= (alpha.square() / (4 * rows.cost)).sum();
   return out;

@@ -30,6 +30,14 @@ Answer survey(const Ask& ask, const ClassWeight& class_weight, ShardedProblem& p
   return answer;
 }
 
+/// The means of the columns that lie far from zero for their spread, or nothing if none does.
+/// Removing only those leaves sparse shards sparse.
+std::vector<double> column_offsets(const Answer& survey) {
+  const auto means = map(survey.means).array();
+  const Vector offsets = (means.square() * total_weight(survey) > 16 * map(survey.squares).array()).select(means, 0);
+  return offsets.isZero(0) ? std::vector<double>() : to_std(offsets);
+}
+
 Samples to_samples(const std::map<std::uint64_t, Landmark>& landmarks, Index cols) {
   Samples sparse{length(landmarks), cols, {}, {}, {0}};
   std::vector<double> values;
@@ -80,7 +88,10 @@ Fit<NystroemModel, GapSummary> solve_nystroem(const Ask& ask, const NystroemOpti
 
   // With w = sum_j v_j phi(landmark j), the features are kernel values and |w|^2 = v'Kv. Landmarks
   // nearly in the span of others would make K singular.
-  const Samples drawn = to_samples(found.landmarks, length(found.means));
+  Samples drawn = to_samples(found.landmarks, length(found.means));
+  // Under a linear kernel the landmarks are directions, which an offset would make all alike.
+  const std::vector<double> offsets = kernel.type == KernelType::linear ? column_offsets(found) : std::vector<double>();
+  if (!offsets.empty()) drawn = centred_copy(Input(drawn.view()), offsets);
   const Cholesky span(kernel_among(kernel, drawn, context), {1e-9}, context);
   const std::vector<RowId> kept(span.order().begin(),
                                 span.order().begin() + std::max<Index>(1, span.rank()));
@@ -89,6 +100,9 @@ Fit<NystroemModel, GapSummary> solve_nystroem(const Ask& ask, const NystroemOpti
   question.landmarks = Input(drawn.view()).gather(kept, context);
   problem.regulariser = kernel_among(kernel, question.landmarks, context);
   question.centre = to_std(map(problem.regulariser).colwise().mean());
+  if (!offsets.empty()) {
+    Design(Input(question.landmarks.view()), {}).multiply(all_rows(length(kept)), found.means.data(), question.centre.data(), context);
+  }
   auto [linear, summary] = solve_on_shards(ask, problem, context);
   return {NystroemModel({kernel, std::move(question.landmarks), std::move(linear)}),
           std::move(summary)};
@@ -134,12 +148,8 @@ Fit<LinearModel, GapSummary> fit_linear_svm_on_shards(const AskShards& ask,
   const Index cols = length(found.means);
   require(cols <= kMaxSide, "X has ", cols, " features; a fit on shards is limited to ", kMaxSide);
   problem.regulariser = to_matrix(RowMajor::Identity(cols, cols));
-  // Only offsets are removed, which leaves sparse shards sparse.
-  const auto means = map(found.means).array();
-  const Vector offsets =
-      (means.square() * total_weight(found) > 16 * map(found.squares).array()).select(means, 0);
-  if (options.fit_intercept && !offsets.isZero(0)) problem.question.centre = to_std(offsets);
-  auto [linear, summary] = solve_on_shards(through_bytes(ask), problem, context);
+  if (options.fit_intercept) problem.question.centre = column_offsets(found);
+auto [linear, summary] = solve_on_shards(through_bytes(ask), problem, context);
   return {LinearModel(std::move(linear)), std::move(summary)};
 }
 

@@ -14,11 +14,7 @@ using Eigen::ArrayXd;
 
 /// Newton's method with backtracking on the log loss, with Platt's smoothed targets (Lin, Lin and
 /// Weng 2007). The slope is kept positive, so the probabilities never reverse the SVM's ranking.
-std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& y,
-                                  const ArrayXd& weights) {
-  const double positives = (weights * (1 + y)).sum() / 2, negatives = weights.sum() - positives;
-  const ArrayXd targets =
-      (1 + y) / 2 * (positives + 1) / (positives + 2) + (1 - y) / 2 / (negatives + 2);
+std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& targets, const ArrayXd& weights) {
   const double mean = raw_values.mean(),
                spread = std::max(std::sqrt((raw_values - mean).square().mean()), 1e-100);
   const ArrayXd values = (raw_values - mean) / spread;
@@ -28,7 +24,7 @@ std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& y,
     probabilities = (odds > 0).select(1, tail) / (1 + tail);
     return (weights * (odds.max(0.0) + (1 + tail).log() - targets * odds)).sum();
   };
-  const double prior = std::log((positives + 1) / (negatives + 1));
+  const double prior = std::log((weights * targets).sum() / (weights * (1 - targets)).sum());
   double slope = 1, offset = prior, best = loss(slope, offset);
   for (int iteration = 0; iteration < 100; ++iteration) {
     const ArrayXd errors = weights * (probabilities - targets),
@@ -52,7 +48,7 @@ std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& y,
 }  // namespace
 
 std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& problem,
-                                     const DualSolution& full, const std::vector<double>& counts,
+                                     const DualSolution& full, const TrainingSet& set, const std::vector<RowId>& rows,
                                      SmoSettings settings, std::uint64_t seed, Context& context,
                                      double share) {
   constexpr Index kFolds = 5;
@@ -66,10 +62,11 @@ std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& probl
   std::stable_sort(order.begin(), order.end(),
                    [&](Index i, Index j) { return stratum(i) < stratum(j); });
 
-  // A sigmoid cannot tell values this close apart, and the folds start nearly there.
-  settings.tolerance = std::max(settings.tolerance, 0.2);
-  settings.verify = false;
   ArrayXd values = y - map(full.gradient).array() + full.bias;
+  // A sigmoid cannot tell values this close apart, and the folds start nearly there.
+  const double spread = std::sqrt((values - values.mean()).square().mean());
+  settings.tolerance = std::max(settings.tolerance, 0.2 * std::min(1.0, spread));
+  settings.verify = false;
   const Index first_class = (y > 0).count();
   // A class of one row cannot be held out; the values of the full fit then stand in.
   for (Index fold = 0; fold < kFolds && std::min(first_class, size - first_class) > 1; ++fold) {
@@ -82,7 +79,10 @@ std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& probl
     for (Index k = fold; k < size; k += kFolds)
       values[order[k]] = y[order[k]] - solution.gradient[order[k]] + solution.bias;
   }
-  return fit_sigmoid(values, y, map(counts));
+  const auto total_of = [&](RowId row) { return set.targets.class_totals[set.targets.class_of[row]]; };
+  const double positives = total_of(rows.front()), negatives = total_of(rows.back());
+  const ArrayXd targets = (1 + y) / 2 * (positives + 1) / (positives + 2) + (1 - y) / 2 / (negatives + 2);
+  return fit_sigmoid(values, targets, map(set.weights)(rows));
 }
 
 // The second method of Wu, Lin and Weng (2004): minimise sum (r_ba p_a - r_ab p_b)^2 = p'Qp with

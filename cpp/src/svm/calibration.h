@@ -9,10 +9,10 @@
 namespace ldfcore {
 
 /// (slope, offset) with P(first class) = 1 / (1 + exp(-(slope * value + offset))), fitted to values
-/// from five-fold cross-validation. Each fold's solver starts from `full`. `counts` has the sample
-/// weight of each of the problem's rows.
+/// from five-fold cross-validation. Each fold's solver starts from `full`. The problem's variables
+/// stand for `rows` of the set, whose class weights count, as they would otherwise not move predictions.
 std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& problem,
-                                     const DualSolution& full, const std::vector<double>& counts,
+                                     const DualSolution& full, const TrainingSet& set, const std::vector<RowId>& rows,
                                      SmoSettings settings, std::uint64_t seed, Context& context,
                                      double share);
 

@@ -11,7 +11,7 @@ KernelMap::KernelMap(const Kernel& kernel, const Samples& landmarks) : kernel_(k
   Context context(RunOptions{1, {}});
   x.require_finite(context);
   const std::vector<RowId> all = all_rows(x.rows());
-  format_ = choose_format(x, all, ignores_shifts(kernel));
+  format_ = choose_format(x, all, kernel.type == KernelType::gaussian);
   landmarks_.resize(all.size());
   store_.add(x, format_, all, landmarks_.data(), context);
   double largest = 0;

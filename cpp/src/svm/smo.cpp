@@ -175,12 +175,13 @@ class SmoSolver::Run {
   double error(Index k) const { return error_per_scale_[v_.origin[k]] * scale(k); }
 
   /// The gradients of settled support vectors enter the objective alone. They are recomputed too if
-  /// that is cheap or the tolerance tight, and otherwise for the few multipliers far above the
+ /// that is cheap or their errors would show, and otherwise for the few multipliers far above the
   /// rest.
   double least_heavy_multiplier() const {
     double sum = 0, count = 0;
     for (const double beta : v_.beta) sum += std::abs(beta), count += double(beta != 0);
-    return settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0 : 8 * sum / count;
+    const bool noisy = kRounding<float> * measure().scaled_squares > 0.02 * settings_.tolerance * sum;
+ return noisy || settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0 : 8 * sum / count;
   }
 
   /// Recomputes in float64 each doubtful gradient that could set the violation, and returns that.

@@ -13,10 +13,11 @@ TrainingSet::TrainingSet(const MatrixView& view, const std::vector<int>& labels,
   constexpr Index kMaxClasses = 2000;
   require(class_count() <= kMaxClasses, "y has ", class_count(),
           " classes; one against one is limited to ", kMaxClasses);
-  require(options.kernel.type != KernelType::precomputed || x.rows() == x.cols(),
+  x.require_finite(context);
+require(options.kernel.type != KernelType::precomputed || x.rows() == x.cols(),
           "Precomputed matrix must be a square matrix. Input is a ", x.rows(), "x", x.cols(),
           " matrix.");
-  x.require_finite(context);
+  
   distinct = options.kernel.type == KernelType::precomputed
                  ? DistinctRows{targets.rows, std::vector<RowId>(x.rows(), -1)}
                  : find_distinct_rows(x, targets, context);
@@ -32,14 +33,6 @@ TrainingSet::TrainingSet(const MatrixView& view, const std::vector<int>& labels,
     for (RowId copy = row; copy >= 0; copy = distinct.next[copy])
       weights[row] += targets.weight(copy);
   }
-}
-
-std::vector<double> TrainingSet::counts_of(const std::vector<RowId>& ids) const {
-  std::vector<double> counts;
-  counts.reserve(ids.size());
-  for (const RowId row : ids)
-    counts.push_back(weights[row] / targets.class_factors[targets.class_of[row]]);
-  return counts;
 }
 
 DualProblem TrainingSet::pair_problem(int a, int b, double c) const {

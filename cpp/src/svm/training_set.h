@@ -20,9 +20,6 @@ struct TrainingSet {
   /// The dual of class a, labelled +1, against class b, from a start of zero.
   DualProblem pair_problem(int a, int b, double c) const;
 
-  /// The total sample weight of each of these rows' groups, without the class factor.
-  std::vector<double> counts_of(const std::vector<RowId>& ids) const;
-
   Input x;
   Targets targets;
   DistinctRows distinct;

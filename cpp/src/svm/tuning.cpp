@@ -179,7 +179,7 @@ class Search {
       const Index pair = pair_of(length(classes), a, b - 1);
       std::optional<std::array<double, 2>> sigmoid;
       if (options_.probability) {
-        sigmoid = calibrate_pair(solver, problem, solution, fold.set.counts_of(rows),
+        sigmoid = calibrate_pair(solver, problem, solution, fold.set, rows,
                                  smo_settings(options_), options_.seed + std::uint64_t(pair),
                                  context_, 0);
       }
