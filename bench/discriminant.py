@@ -36,17 +36,23 @@ def bare_product(data):
 def sets(folder, wide_only=False):
     if folder is None:
         wide = {"clusters 100x5000": lambda: datasets.clusters(100, 5000)}
-        tall = {"digits": datasets.digits, "clusters 50000x200": lambda: datasets.clusters(50_000, 200, 5)}
+        tall = {
+            "digits": datasets.digits,
+            "clusters 50000x200": lambda: datasets.clusters(50_000, 200, 5),
+        }
     else:
         wide = {name: partial(datasets.load, folder, name) for name in ("srbct", "leukemia")}
-        tall = {name: partial(datasets.load, folder, name) for name in ("svmguide2", "letter", "ijcnn1", "usps", "mnist")}
+        tall = {
+            name: partial(datasets.load, folder, name)
+            for name in ("svmguide2", "letter", "ijcnn1", "usps", "mnist")
+        }
     return (wide if wide_only else tall | wide).items()
 
 
 def contest(folder, makers, how=measure, **options):
     """A peer counts unless it failed, however well it fits: that can only favour it."""
     contenders = {name: partial(how, make) for name, make in makers.items()}
-    return [Case(name, load, contenders, time_cap=20, race=True) for name, load in sets(folder, **options)]
+    return [Case(name, load, contenders, time_cap=12) for name, load in sets(folder, **options)]
 
 
 def lda(folder, shrinkage=None):
@@ -61,18 +67,37 @@ def lda_shrinkage(folder):
 
 
 def lda_use(folder):
-    return contest(folder, {OURS: ldfcore.LinearDiscriminantAnalysis, "svd": LinearDiscriminantAnalysis}, measure_use)
+    return contest(
+        folder,
+        {OURS: ldfcore.LinearDiscriminantAnalysis, "svd": LinearDiscriminantAnalysis},
+        measure_use,
+    )
 
 
 def lda_floor(folder):
-    contenders = {OURS: partial(measure, ldfcore.LinearDiscriminantAnalysis), "X.T @ X": bare_product}
-    return [Case(name, load, contenders) for name, load in sets(folder) if name in ("mnist", "clusters 50000x200")]
+    contenders = {
+        OURS: partial(measure, ldfcore.LinearDiscriminantAnalysis),
+        "X.T @ X": bare_product,
+    }
+    return [
+        Case(name, load, contenders)
+        for name, load in sets(folder)
+        if name in ("mnist", "clusters 50000x200")
+    ]
 
 
 def mse(folder):
-    peers = {solver: partial(RidgeClassifier, 1.0, solver=solver) for solver in ("cholesky", "lsqr")}
+    peers = {
+        solver: partial(RidgeClassifier, 1.0, solver=solver) for solver in ("cholesky", "lsqr")
+    }
     return contest(folder, {OURS: partial(ldfcore.MSEClassifier, 1.0), **peers})
 
 
 def mse_leave_one_out(folder):
-    return contest(folder, {OURS: partial(ldfcore.MSEClassifier, ALPHAS), "RidgeCV": partial(RidgeClassifierCV, ALPHAS)})
+    return contest(
+        folder,
+        {
+            OURS: partial(ldfcore.MSEClassifier, ALPHAS),
+            "RidgeCV": partial(RidgeClassifierCV, ALPHAS),
+        },
+    )

@@ -17,15 +17,17 @@ OURS = "ldfcore"
 
 @dataclass(frozen=True)
 class Case:
-    """Each contender takes the data and returns or yields its figures; those ending in _s are times.
+    """Each contender takes the data and returns or yields figures; those ending in _s are times.
 
-    A peer is stopped after `time_cap` seconds, and its time then counts as that lower bound.
+    A peer is stopped after `time_cap` seconds or `patience` times our time, whichever is more. Its
+    time then counts as that lower bound.
     """
 
     name: str
     load: Callable
     contenders: dict[str, Callable]
     time_cap: float = 600
+    patience: float = 4
     #: Whether only the fastest peer is of interest.
     race: bool = False
 
@@ -84,7 +86,10 @@ def _isolated(contender, data, time_cap):
     except EOFError:
         figures = {"failed": "crashed"}
     if "unfinished_since" in figures:
-        figures = {"fit_s": max(figures["fit_s"], time.time() - figures["unfinished_since"]), "lower_bound": True}
+        figures = {
+            "fit_s": max(figures["fit_s"], time.time() - figures["unfinished_since"]),
+            "lower_bound": True,
+        }
     os.killpg(child.pid, signal.SIGKILL)
     child.join()
     return figures
@@ -106,7 +111,12 @@ def run_suite(cases, folder, wanted, with_peers):
         for contender in case.contenders if with_peers else [OURS]:
             # Once a peer has a time, another that takes far longer can be stopped sooner.
             peers = [r["fit_s"] for name, r in results.items() if name != OURS and "fit_s" in r]
-            cap = None if contender == OURS else min([case.time_cap, *(2 + 3 * t for t in peers if case.race)])
+            patience = max(case.time_cap, case.patience * results.get(OURS, {}).get("fit_s", 0))
+            cap = (
+                None
+                if contender == OURS
+                else min([patience, *(1.5 + 1.5 * t for t in peers if case.race)])
+            )
             results[contender] = figures = _isolated(case.contenders[contender], data, cap)
             print(f"{case.name:24} {contender:16}", *(_format(*item) for item in figures.items()))
         ours = results.pop(OURS)
@@ -114,7 +124,13 @@ def run_suite(cases, folder, wanted, with_peers):
             raise SystemExit(f"{OURS} failed on {case.name}")
         peers = [p for p in results.values() if "failed" not in p]
         for measure in (name for name in ours if name.endswith("_s") and peers):
-            ratio = min(peer.get(measure, peer["fit_s"]) if "lower_bound" in peer else peer[measure] for peer in peers) / ours[measure]
+            ratio = (
+                min(
+                    peer.get(measure, peer["fit_s"]) if "lower_bound" in peer else peer[measure]
+                    for peer in peers
+                )
+                / ours[measure]
+            )
             ratios.setdefault(measure[:-2], []).append(ratio)
             print(f"{case.name:24} {'RATIO':16} {measure[:-2]} {ratio:.1f}x")
     for measure, values in ratios.items():

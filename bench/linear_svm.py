@@ -16,7 +16,7 @@ import ldfcore
 from harness import OURS, Case, best_time
 
 LADDER = (3, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 1e-5, 1e-6, 1e-8)
-TIME_CAP = 5
+TIME_CAP = 2
 
 
 def objective(data, C, loss, weights, intercepts, penalised):
@@ -33,8 +33,8 @@ def with_ones(X):
 
 
 def optima(data, C, loss):
-    """With a free intercept and with a penalised one, each certified to 1e-5."""
-    svc = partial(ldfcore.LinearSVC, C=C, loss=loss, tol=1e-5)
+    """With a free intercept and with a penalised one, each certified to 3e-5."""
+    svc = partial(ldfcore.LinearSVC, C=C, loss=loss, tol=3e-5)
     fits = svc().fit(data.X, data.y), svc(fit_intercept=False).fit(with_ones(data.X), data.y)
     return data, [fit.summary_.objective for fit in fits]
 
@@ -82,23 +82,44 @@ def measure(library, penalised, C, loss, loaded):
 
 
 def case(name, load, C, loss):
-    peers = {"sklearn dual": partial(estimator, partial(svm.LinearSVC, dual=True, random_state=0)),
-             "liblinear dual": partial(official, 3 if loss == "hinge" else 1)}
+    peers = {
+        "sklearn dual": partial(estimator, partial(svm.LinearSVC, dual=True, random_state=0)),
+        "liblinear dual": partial(official, 3 if loss == "hinge" else 1),
+    }
     if loss != "hinge":
-        peers |= {"sklearn primal": partial(estimator, partial(svm.LinearSVC, dual=False)), "liblinear primal": partial(official, 2)}
+        peers |= {
+            "sklearn primal": partial(estimator, partial(svm.LinearSVC, dual=False)),
+            "liblinear primal": partial(official, 2),
+        }
     contenders = {OURS: partial(measure, partial(estimator, ldfcore.LinearSVC), False, C, loss)}
-    contenders |= {peer: partial(measure, library, True, C, loss) for peer, library in peers.items()}
-    return Case(f"{name} {loss[:5]} C={C}", lambda: optima(load(), C, loss), contenders, time_cap=TIME_CAP, race=True)
+    contenders |= {
+        peer: partial(measure, library, True, C, loss) for peer, library in peers.items()
+    }
+    return Case(
+        f"{name} {loss[:5]} C={C}",
+        lambda: optima(load(), C, loss),
+        contenders,
+        time_cap=TIME_CAP,
+        race=True,
+    )
 
 
 def cases(folder):
     if folder is None:
-        loaders = {"clusters": lambda: datasets.clusters(50_000, 30), "documents": lambda: datasets.documents(10_000, 30_000)}
+        loaders = {
+            "clusters": lambda: datasets.clusters(50_000, 30),
+            "documents": lambda: datasets.documents(10_000, 30_000),
+        }
     else:
         names = ("a9a", "w8a", "ijcnn1", "cod-rna", "reuters", "news20", "usps", "covtype15k")
         loaders = {name: partial(datasets.load, folder, name) for name in names}
         loaders["mnist"] = lambda: datasets.load(folder, "mnist").map(lambda X: X / 255)
-    return [case(name, load, C, loss) for name, load in loaders.items() for loss in ("hinge", "squared_hinge") for C in (0.1, 1, 100)]
+    return [
+        case(name, load, C, loss)
+        for name, load in loaders.items()
+        for loss in ("hinge", "squared_hinge")
+        for C in (0.1, 1, 100)
+    ]
 
 
 def growth(folder):
@@ -106,6 +127,11 @@ def growth(folder):
         return {"fit_s": best_time(lambda: ldfcore.LinearSVC(loss=loss).fit(data.X, data.y))[0]}
 
     return [
-        Case(f"{rows}x50 {loss[:5]}", partial(datasets.clusters, rows, 50), {OURS: partial(seconds, loss)})
-        for loss in ("hinge", "squared_hinge") for rows in (100_000, 1_000_000)
+        Case(
+            f"{rows}x50 {loss[:5]}",
+            partial(datasets.clusters, rows, 50),
+            {OURS: partial(seconds, loss)},
+        )
+        for loss in ("hinge", "squared_hinge")
+        for rows in (100_000, 1_000_000)
     ]

@@ -22,8 +22,11 @@ def sets(folder):
     if folder is None:
         return {"digits": datasets.digits, "clusters 3000x10": lambda: datasets.clusters(3000, 10)}
     load = partial(datasets.load, folder)
-    return {"svmguide1": lambda: load("svmguide1").standardised(), "usps": lambda: load("usps"),
-            "magic04 8000": lambda: load("magic04").head(8000).standardised()}
+    return {
+        "svmguide1": lambda: load("svmguide1").standardised(),
+        "usps": lambda: load("usps"),
+        "magic04 8000": lambda: load("magic04").head(8000).standardised(),
+    }
 
 
 def search(library, data):
@@ -32,7 +35,9 @@ def search(library, data):
     if library is None:
         model = ldfcore.SVCCV(Cs, gammas)
     else:
-        svc = importlib.import_module(MODULES[library]).SVC(cache_size=200 if library == OURS else 2000)
+        svc = importlib.import_module(MODULES[library]).SVC(
+            cache_size=200 if library == OURS else 2000
+        )
         # Starts the worker processes, so that this is not timed.
         GridSearchCV(svc, {"C": [1, 2]}, n_jobs=2).fit(data.X[:300], data.y[:300])
         model = GridSearchCV(svc, {"C": Cs, "gamma": gammas}, n_jobs=2)
@@ -42,8 +47,13 @@ def search(library, data):
 
 
 def grid(folder, libraries=("scikit-learn", "intelex")):
-    contenders = {OURS: partial(search, None)} | {f"grid of {name}": partial(search, name) for name in libraries}
-    return [Case(name, load, contenders, time_cap=45) for name, load in sets(folder).items()]
+    contenders = {OURS: partial(search, None)} | {
+        f"grid of {name}": partial(search, name) for name in libraries
+    }
+    return [
+        Case(name, load, contenders, time_cap=10, patience=20)
+        for name, load in sets(folder).items()
+    ]
 
 
 def grid_of_ours(folder):
@@ -54,28 +64,43 @@ def calibrated(make, data):
     figures, model = time_fit(lambda: make().fit(data.X, data.y))
     figures["log_loss"] = log_loss(data.y_test, model.predict_proba(data.X_test))
     if isinstance(model, ldfcore.SVC):
-        figures["plain_fits"] = figures["fit_s"] / time_fit(lambda: ldfcore.SVC(C=10).fit(data.X, data.y))[0]["fit_s"]
+        figures["plain_fits"] = (
+            figures["fit_s"] / time_fit(lambda: ldfcore.SVC(C=10).fit(data.X, data.y))[0]["fit_s"]
+        )
     return figures
 
 
 def probability(folder):
     contenders = {
         OURS: partial(calibrated, partial(ldfcore.SVC, C=10, probability=True, random_state=0)),
-        "scikit-learn": partial(calibrated, partial(CalibratedClassifierCV, svm.SVC(C=10), ensemble=False, n_jobs=2)),
+        "scikit-learn": partial(
+            calibrated, partial(CalibratedClassifierCV, svm.SVC(C=10), ensemble=False, n_jobs=2)
+        ),
     }
     return [Case(name, load, contenders) for name, load in sets(folder).items()]
 
 
 def approximate(library, data):
-    params = {"gamma": 1 / (data.X.shape[1] * data.X.var()), "n_components": 1000, "random_state": 0}
-    model = ldfcore.NystroemSVC(**params) if library == OURS else make_pipeline(Nystroem(**params), svm.LinearSVC())
+    params = {
+        "gamma": 1 / (data.X.shape[1] * data.X.var()),
+        "n_components": 1000,
+        "random_state": 0,
+    }
+    model = (
+        ldfcore.NystroemSVC(**params)
+        if library == OURS
+        else make_pipeline(Nystroem(**params), svm.LinearSVC())
+    )
     figures, _ = time_fit(lambda: model.fit(data.X, data.y))
     return {**figures, "accuracy": model.score(data.X_test, data.y_test)}
 
 
 def nystroem(folder):
     return [
-        Case(f"clusters {rows}x20", partial(datasets.clusters, rows, 20, per_class=8),
-             {library: partial(approximate, library) for library in libraries})
+        Case(
+            f"clusters {rows}x20",
+            partial(datasets.clusters, rows, 20, per_class=8),
+            {library: partial(approximate, library) for library in libraries},
+        )
         for rows, libraries in [(200_000, [OURS, "scikit-learn"]), (1_000_000, [OURS])]
     ]

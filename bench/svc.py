@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-import datasets
 import numpy as np
-from harness import OURS, Case, best_time, time_fit
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
+
+import datasets
+from harness import OURS, Case, best_time, time_fit
 
 MODULES = {OURS: "ldfcore", "scikit-learn": "sklearn.svm", "intelex": "sklearnex.svm"}
 

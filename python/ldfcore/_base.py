@@ -16,6 +16,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
+from . import onnx
 from ._inputs import (
     Array,
     Floats,
@@ -101,8 +102,8 @@ class NativeEstimator(BaseEstimator):  # type: ignore[misc]
         try:
             yield
         except BaseException:
-            vars(self).clear()
-            vars(self).update(earlier)
+            self.__dict__.clear()
+            self.__dict__.update(earlier)
             raise
 
     def _fitted_model(self) -> Any:
@@ -202,6 +203,14 @@ class NativeClassifier(ClassifierMixin, NativeEstimator):  # type: ignore[misc]
     def _decode(self, codes: Array) -> Array:
         return LabelCodes(self.classes_, self.model_.classes).decode(codes)
 
+    def onnx_converter(self) -> Callable[..., None]:
+        """How skl2onnx finds the converter, with no import or registration beforehand."""
+        return onnx.convert
+
+    def onnx_shape_calculator(self) -> Callable[..., None]:
+        """See `onnx_converter`."""
+        return onnx.set_shapes
+
     def predict(self, X: MatrixLike) -> Array:
         """Return the class of each row of X."""
         return self._decode(self._apply("predict", X))
@@ -235,7 +244,7 @@ class LinearClassifier(NativeClassifier):
     intercept_ : ndarray of shape (1,) or (n_classes,)
     """
 
-    n_jobs = None
+    n_jobs: int | None = None
 
     def _linear(self) -> Any:
         return self._fitted_model()

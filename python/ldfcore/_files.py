@@ -19,7 +19,8 @@ _Parts = tuple[Any, list[str], list[str], dict[str, bytes]]
 def _to_parts(estimator: NativeEstimator) -> _Parts:
     if not isinstance(estimator, NativeEstimator):
         raise TypeError(
-            f"only ldfcore estimators can be saved, not a {type(estimator).__name__}; a pipeline can be pickled or exported with to_onnx"
+            f"only ldfcore estimators can be saved, not a {type(estimator).__name__}; "
+            "a pipeline can be pickled or exported with to_onnx"
         )
     model = estimator._fitted_model()
     names = [
@@ -37,7 +38,7 @@ def _estimator_for(model: Any) -> NativeEstimator:
         return LinearClassifier()
     if isinstance(model, _native.LdaModel):
         lda = LinearDiscriminantAnalysis(costs=model.costs if model.costs.size else None)
-        vars(lda).update(_scatter=None, _n_features_out=len(model.eigenvalues))
+        lda.__dict__.update(_scatter=None, _n_features_out=len(model.eigenvalues))
         return lda
     kernel = model.kernel
     params = {
@@ -61,7 +62,7 @@ def _from_parts(parts: _Parts) -> Any:
                 f"the model file has a corrupt or newer Python section: {error!r}"
             ) from error
     estimator = _estimator_for(model)
-    vars(estimator).update(model_=model, n_features_in_=model.features)
+    estimator.__dict__.update(model_=model, n_features_in_=model.features)
     if not isinstance(estimator, PolynomialMap):
         estimator.classes_ = np.array(class_names or model.classes)
     if feature_names:
@@ -88,7 +89,7 @@ def save(estimator: NativeEstimator, path: Target) -> None:
 
 
 def load(path: Target) -> Any:
-    """Return the estimator in a file or binary stream, or raise `ModelFileError`. It runs no code."""
+    """Like `loads`, from a path or a binary stream."""
     if isinstance(path, str | os.PathLike):
         return _from_parts(_native.load(path))
     return loads(path.read())

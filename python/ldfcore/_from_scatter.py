@@ -40,7 +40,7 @@ class ScatterClassifier(LinearClassifier):
             earlier = vars(self).get("_scatter")
             if earlier is None and "model_" in vars(self):
                 raise ValueError(
-                    "the last fit kept no scatter matrices to add to, as it had more features than rows, "
+                    "the last fit kept no scatter to add to, as it had more features than rows, "
                     "iterated, or was given b; use partial_fit from the first batch on"
                 )
             if classes is not None:

@@ -17,8 +17,10 @@ from ._scatter import scatter_matrices, to_native
 
 
 class LinearDiscriminantAnalysis(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ScatterClassifier
-):  # type: ignore[misc]
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    ScatterClassifier,
+):
     """Fisher's discriminant directions, and the Bayes rule for classes with one covariance.
 
     Parameters

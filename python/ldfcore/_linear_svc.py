@@ -120,4 +120,4 @@ class LinearSVC(LinearClassifier):
             self.slack_ = row_if_single(summary.pop("slacks"))
         else:  # A fit on shards leaves them with the rows.
             for name in ("support_", "alpha_", "slack_"):
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)

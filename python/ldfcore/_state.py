@@ -108,7 +108,7 @@ def decode(entries: dict[str, bytes], model: Any) -> NativeEstimator:
                 return _RECORDS[kind](**members)
             # From the defaults, so that parameters newer than the file are set.
             estimator = _ESTIMATORS[kind]()
-            vars(estimator).update(members, model_=model)
+            estimator.__dict__.update(members, model_=model)
             return estimator
         return builders[kind](rich(content))
 

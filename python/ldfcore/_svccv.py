@@ -44,8 +44,10 @@ class SVCCV(NativeClassifier):
     cv : int, splitter or iterable of (train, test), default=5
     scoring : str, callable or None, default=None
         Any single scikit-learn scorer; None is accuracy.
-    degree, coef0, probability, tol, cache_size, class_weight, random_state, max_iter, verbose, n_jobs
+    degree, coef0, probability, tol, cache_size, class_weight, random_state
         As for `SVC`. All fits share the one `cache_size`.
+    max_iter, verbose, n_jobs
+        As for `SVC`.
     time_limit : float or None, default=None
         For the search, and again for the refit.
 
@@ -161,7 +163,7 @@ class SVCCV(NativeClassifier):
 
         def score(model: _native.SvmModel, fold: int) -> float:
             svc = self._svc(**_kernel_params(model.kernel))
-            vars(svc).update(
+            svc.__dict__.update(
                 model_=model, classes_=codes.decode(model.classes), n_features_in_=model.features
             )
             test = folds[fold][1]

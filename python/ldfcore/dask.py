@@ -92,7 +92,7 @@ def fit(estimator: _Estimator, X: Any, y: Any, sample_weight: Any = None) -> _Es
                 parts = [dask.delayed(_merge)(parts[k : k + _MERGED_AT_ONCE]) for k in starts]
             return bytes(parts[0].compute())
 
-        vars(estimator).pop("feature_names_in_", None)
+        estimator.__dict__.pop("feature_names_in_", None)
         estimator.n_features_in_ = X.shape[1]
         estimator._adopt(
             *estimator._run(partial(native_fit, ask), codes, estimator._settings(X.shape[1])), codes

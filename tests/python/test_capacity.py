@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from oracles import kernel_matrix
-from problems import XOR, blobs
 
 from ldfcore import SVC, PolynomialMap, capacity, check_separability
+from oracles import kernel_matrix
+from problems import XOR, blobs
 
 
 @pytest.mark.parametrize(("degree", "gamma", "coef0"), [(1, 1, 1), (2, 0.5, 0), (4, 0.3, 2.5)])

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from problems import blobs, classifiers
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ldfcore
+from problems import blobs, classifiers
 
 ESTIMATORS = [
     ldfcore.SVC(),

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose
-from problems import blobs
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import ldfcore
+from problems import blobs
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,6 @@ import scipy.linalg
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import blobs, read_npz
 from scipy import sparse
 from sklearn import discriminant_analysis
 from sklearn.covariance import ledoit_wolf_shrinkage
@@ -12,6 +11,7 @@ from sklearn.datasets import load_iris, load_wine
 
 from ldfcore import LinearDiscriminantAnalysis as LDA
 from ldfcore import fisher_criterion, generalized_eigh, scatter_matrices
+from problems import blobs, read_npz
 
 
 def within_rows(X, y):

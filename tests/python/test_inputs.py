@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import blobs, classifiers
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import ldfcore
+from problems import blobs, classifiers
 
 pytestmark = pytest.mark.filterwarnings("ignore:Perceptron stopped")
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from oracles import linear_svm_gap, primal_qp
-from problems import XOR, blobs, read_npz, with_gap
 from scipy import sparse
 
 from ldfcore import LinearSVC, NotSeparableError
+from oracles import linear_svm_gap, primal_qp
+from problems import XOR, blobs, read_npz, with_gap
 
 pytestmark = pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from oracles import signs
-from problems import blobs
 from scipy import sparse
 from sklearn.linear_model import RidgeClassifier
 
 from ldfcore import LinearDiscriminantAnalysis, MSEClassifier
+from oracles import signs
+from problems import blobs
 
 
 def least_norm(X, targets):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from oracles import kernel_matrix
-from problems import blobs
 
 from ldfcore import SVC, LinearSVC, NystroemSVC
+from oracles import kernel_matrix
+from problems import blobs
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])

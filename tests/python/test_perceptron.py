@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from problems import blobs, with_gap
 from scipy import sparse
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 
 from ldfcore import Perceptron
+from problems import blobs, with_gap
 
 
 @pytest.mark.parametrize("seed", range(10))

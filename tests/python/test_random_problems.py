@@ -6,11 +6,11 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from oracles import linear_svm_gap, signs, svc_conditions
-from problems import awkward
 from scipy import sparse
 
 import ldfcore
+from oracles import linear_svm_gap, signs, svc_conditions
+from problems import awkward
 
 COUNT = int(os.environ.get("LDFCORE_PROBLEMS", "120"))
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from problems import blobs, classifiers
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 import ldfcore
+from problems import blobs, classifiers
 
 ITERATIVE = [model for model in classifiers() if hasattr(model, "max_iter")]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, fork or signals")

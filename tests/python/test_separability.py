@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from oracles import assert_certificate, least_slack, signs
-from problems import XOR, awkward, blobs, read_npz, with_gap
 from scipy import sparse
 from sklearn.datasets import load_iris
 
 from ldfcore import HoKashyap, LPClassifier, check_separability
+from oracles import assert_certificate, least_slack, signs
+from problems import XOR, awkward, blobs, read_npz, with_gap
 
 
 @pytest.mark.parametrize("batch", range(10))

@@ -5,8 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from oracles import kernel_matrix, primal_qp, svc_conditions
-from problems import XOR, blobs, read_npz, with_gap
 from scipy import sparse
 from sklearn import svm
 from sklearn.calibration import CalibratedClassifierCV
@@ -16,6 +14,8 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import MinMaxScaler
 
 from ldfcore import SVC, LinearSVC, NotSeparableError
+from oracles import kernel_matrix, primal_qp, svc_conditions
+from problems import XOR, blobs, read_npz, with_gap
 
 KERNELS = ["linear", "poly", "rbf", "sigmoid"]
 

@@ -1,14 +1,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import blobs, read_npz
 from scipy import sparse
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneOut, ShuffleSplit
 from sklearn.preprocessing import MinMaxScaler
 
 from ldfcore import SVC, SVCCV
-
-
+from problems import blobs, read_npz
 
 
 @pytest.mark.parametrize("features", [4, 120], ids=["own kernels", "shared kernels"])

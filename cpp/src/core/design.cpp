@@ -144,12 +144,68 @@ Design::Design(const Input& x, std::vector<double> centre) : input_(x), centre_(
 }
 
 void Design::adopt(Samples copy) {
-  copy_ = std::make_shared<Samples>(std::move(copy));
-  input_ = Input(copy_->view());
+  const auto held = std::make_shared<Samples>(std::move(copy));
+  input_ = Input(held->view());
+  copy_ = held;
+}
+
+bool Design::is_mostly_zeros() const {
+  if (input_.is_sparse() || cols() < 64 || input_.rows() * cols() >= INT32_MAX) return false;
+  const std::vector<RowId> sample = spread_sample(all_rows(input_.rows()), 64);
+  RowReader reader(input_);
+  Index nonzeros = 0;
+  for (const RowId row : sample) {
+    const double* values = reader.read_dense(row);
+    for (Index j = 0; j < cols(); ++j) nonzeros += Index(values[j] != (pending_ ? centre_[j] : 0));
+  }
+  return 12 * double(nonzeros) <
+         0.5 * double(sample.size()) * input_.bytes() / double(input_.rows());
+}
+
+void Design::compress(Context& context) {
+  struct Csr {
+    Buffer<double> values;
+    Buffer<std::int32_t> columns;
+    std::vector<std::int32_t> offsets;
+  };
+  const auto csr = std::make_shared<Csr>();
+  const std::vector<RowId> rows = all_rows(input_.rows());
+  const std::vector<double> centre = pending_ ? centre_ : std::vector<double>(cols());
+  const auto for_each_row = [&](const auto& use) {
+    context.parallel_ranges(
+        length(rows), 2 * double(cols()), 256, [&](Index begin, Index end, int) {
+          for_each_block(input_, rows, begin, end, [&](Index first, Span<DoubleRow> block) {
+            for (const DoubleRow& row : block) use(first++, row.values);
+          });
+        });
+  };
+  csr->offsets.resize(rows.size() + 1);
+  for_each_row([&](Index i, const double* values) {
+    csr->offsets[i + 1] = std::int32_t(
+        (Eigen::Map<const Vector>(values, cols()).array() != map(centre).array()).count());
+  });
+  std::partial_sum(csr->offsets.begin(), csr->offsets.end(), csr->offsets.begin());
+  double* to = csr->values.reserve(csr->offsets.back());
+  std::int32_t* columns = csr->columns.reserve(csr->offsets.back());
+  for_each_row([&](Index i, const double* values) {
+    for (Index j = 0, at = csr->offsets[i], end = csr->offsets[i + 1]; at < end; ++j) {
+      to[at] = values[j] - centre[j];
+      columns[at] = std::int32_t(j);
+      at += Index(values[j] != centre[j]);
+    }
+  });
+  input_ = Input(
+      MatrixView::csr(to, columns, csr->offsets.data(), length(rows), cols(), csr->offsets.back()));
+  copy_ = csr;
+  pending_ = false;
 }
 
 void Design::prefer_rows(Context& context) {
-  if (!input_.has_contiguous_rows()) adopt(input_.gather(all_rows(input_.rows()), context));
+  if (is_mostly_zeros()) {
+    compress(context);
+  } else if (!input_.has_contiguous_rows()) {
+    adopt(input_.gather(all_rows(input_.rows()), context));
+  }
 }
 
 double Design::raw_intercept(const double* w, double bias) const {

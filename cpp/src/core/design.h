@@ -56,7 +56,8 @@ class Design {
   Design(const Input& x, Span<RowId> rows, Centring centring);
   Design(const Input& x, std::vector<double> centre);
 
-  /// Copies column-major input, for methods that visit rows out of order.
+  /// For methods that visit the rows many times and out of order: copies column-major input by
+  /// rows, and dense input that is mostly zeros to CSR, which takes at most half its memory.
   void prefer_rows(Context& context);
 
   Index cols() const { return input_.cols(); }
@@ -80,11 +81,13 @@ class Design {
 
  private:
   void adopt(Samples copy);
+  bool is_mostly_zeros() const;
+  void compress(Context& context);
 
   Input input_;
   std::vector<double> centre_;
   bool pending_ = false;
-  std::shared_ptr<const Samples> copy_;
+  std::shared_ptr<const void> copy_;
 };
 
 /// Runs add(begin, end, part) on consecutive parts of [0, count) across threads, and returns the

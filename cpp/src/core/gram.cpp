@@ -12,7 +12,7 @@ constexpr Index kPanelSize = kWidth * (OuterProducts::kBlock + 1);
 using Term = OuterProducts::Term;
 
 double dense_cycles(Index cols) { return 30 + double(cols) * (3 + double(cols + kWidth) / 30); }
-double sparse_cycles(double nonzeros) { return 30 + nonzeros * (8 + 0.9 * nonzeros); }
+double sparse_cycles(double nonzeros) { return 30 + nonzeros * (10 + 1.3 * nonzeros); }
 
 bool stays_sparse(const Design& x) {
   return x.input().is_sparse() && sparse_cycles(x.row_size()) < dense_cycles(x.cols());

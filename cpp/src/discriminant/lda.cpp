@@ -103,11 +103,12 @@ struct Discriminants {
 Discriminants solve(const Scatter& scatter, const std::vector<double>& priors, double shrinkage,
                     const Vector& target, const Vector& totals, Context& context) {
   const Index classes = scatter.means.rows, cols = scatter.means.cols;
-  const Whitener whitener(scatter.within, std::max(1 - shrinkage, 1e-30) / map(scatter.counts).sum(), target,
-                          (totals.array() > 0).select((1 - shrinkage) * totals + target, 0), context);
+  const Whitener whitener(
+      scatter.within, std::max(1 - shrinkage, 1e-30) / map(scatter.counts).sum(), target,
+      (totals.array() > 0).select((1 - shrinkage) * totals + target, 0), context);
   Discriminants out{Matrix(classes, cols), Vector(classes), {}, {}, whitener.is_singular()};
   const Vector centre = grand_mean({{}, priors, scatter.means, {}});
-  
+
   Matrix whitened(classes, whitener.size());
   context.parallel_for(classes, double(classes * cols * cols), [&](Index c, int) {
     const Vector mean = whitener.whiten(row_of(scatter.means, c) - centre);

@@ -57,7 +57,7 @@ NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const Inpu
   const Matrix by_feature = to_matrix(map(doubtful).transpose());
   recovered_ = times_transposed(second.whitener(context).view(), by_feature, context);
   const Matrix mixes = second.null_vectors();
-set_null_space(
+  set_null_space(
       mixes.rows > 0 ? times_transposed(mixes.view(), by_feature, context) : Matrix(0, cols),
       context);
 }

@@ -21,7 +21,6 @@ class NormalEquations {
   Matrix whitener(Context& context) const;
 
  private:
-  
   void set_null_space(const Matrix& directions, Context& context);
 
   Cholesky factor_;

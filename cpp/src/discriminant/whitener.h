@@ -10,22 +10,28 @@ namespace ldfcore {
 inline constexpr double kVanishing = 1e-10;
 
 /// Maps v to Wv, where W'W is the inverse of the covariance, and back. On the covariance's null
-/// space N it stands for the inverse of vanishing shrinkage: W'W = pinv(covariance) + NN' / kVanishing,
-/// all on standardised features.
+/// space N it stands for the inverse of vanishing shrinkage: W'W = pinv(covariance) + NN' /
+/// kVanishing, all on standardised features.
 class Whitener {
  public:
   /// The covariance is kept * within + diag(target), and `totals` are the squared scales.
-  Whitener(const Matrix& within, double kept, const Vector& target, const Vector& totals, Context& context)
+  Whitener(const Matrix& within, double kept, const Vector& target, const Vector& totals,
+           Context& context)
       // Factorising covariance / kept spares a scaled copy of the scatter.
-      : root_(std::sqrt(kept)), scales_(inverse_roots(totals)), factor_(within, {1e-12, target / kept, root_ * scales_}, context),
-        null_(orthonormal_basis(totals.cwiseSqrt().asDiagonal() * map(factor_.null_vectors()).transpose(), context)) {}
+      : root_(std::sqrt(kept)),
+        scales_(inverse_roots(totals)),
+        factor_(within, {1e-12, target / kept, root_ * scales_}, context),
+        null_(orthonormal_basis(
+            totals.cwiseSqrt().asDiagonal() * map(factor_.null_vectors()).transpose(), context)) {}
 
   Index size() const { return factor_.rank() + null_.rows; }
   bool is_singular() const { return null_.rows > 0; }
 
   Vector whiten(const Vector& v) const {
     const Vector standardised = scales_.cwiseProduct(v), along = map(null_) * standardised;
-    const Vector rest = (scales_.array() > 0).select((standardised - map(null_).transpose() * along).cwiseQuotient(scales_), 0);
+    const Vector rest =
+        (scales_.array() > 0)
+            .select((standardised - map(null_).transpose() * along).cwiseQuotient(scales_), 0);
     Vector out(size());
     out << factor_.whiten(rest) / root_, along / std::sqrt(kVanishing);
     return out;

@@ -61,6 +61,8 @@ class CoordinateDescent {
     highest_ = pass.highest > 0 ? pass.highest : kInfinity;
     lowest_ = pass.lowest < 0 ? pass.lowest : -kInfinity;
     a_[x_.cols()] += penalty_ * imbalance_;
+    // Once the bias is about right, a lighter penalty couples the variables less.
+    if (passes_ >= 3 && passes_ < 8) penalty_ *= 0.7;
     if (passes_++ % 8 == 0 || passes_ < 4) measure_objective();
     return pass.gap / objective_;
   }
@@ -129,7 +131,7 @@ class CoordinateDescent {
   Context& context_;
   const compute::VectorRoutines& routines_ = compute::vector_routines();
   const bool hinge_;
-  const double penalty_;  // Of the augmented Lagrangian.
+  double penalty_;  // Of the augmented Lagrangian.
   BlockReader reader_;
   Random random_{0};
   Vector a_;

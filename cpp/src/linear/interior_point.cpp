@@ -4,14 +4,16 @@
 
 namespace ldfcore {
 
-InteriorPoint::InteriorPoint(const Halfspaces& problem, double ridge, Context& context, double start_size)
+InteriorPoint::InteriorPoint(const Halfspaces& problem, double ridge, Context& context,
+                             double start_size)
     : problem_(problem),
       ridge_(ridge),
       context_(context),
       system_(problem, true, context),
       a_(Vector::Zero(problem.dimension())),
       z_(Array::Zero(problem.size())),
-      slack_(z_ + start_size + 1), surplus_(z_ + start_size) {
+      slack_(z_ + start_size + 1),
+      surplus_(z_ + start_size) {
   // Half the cost on the lighter side, and as much in total on the other.
   const double positive = (problem.cost * (problem.y + 1)).sum(),
                negative = (problem.cost * (1 - problem.y)).sum();

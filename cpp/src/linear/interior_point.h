@@ -13,7 +13,7 @@ namespace ldfcore {
 class InteriorPoint {
  public:
   /// It does best if `start_size` is at least the typical margin of the solution.
- InteriorPoint(const Halfspaces& problem, double ridge, Context& context, double start_size = 1);
+  InteriorPoint(const Halfspaces& problem, double ridge, Context& context, double start_size = 1);
 
   /// Returns false, having changed nothing, once rounding allows no further step.
   bool step();

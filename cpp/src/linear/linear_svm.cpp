@@ -16,10 +16,10 @@
 namespace ldfcore {
 namespace {
 
-class Trainer {
+class LinearSvmTrainer {
  public:
-  Trainer(const Input& x, const Targets& targets, const LinearSvmOptions& options, double share,
-          Context& context)
+  LinearSvmTrainer(const Input& x, const Targets& targets, const LinearSvmOptions& options,
+                   double share, Context& context)
       : x_(x),
         targets_(targets),
         options_(options),
@@ -40,8 +40,8 @@ class Trainer {
     const bool wide =
         prefers_sample_space(rows, x_.cols()) && rows <= (x_.is_sparse() ? 3000 : kMaxSide);
     const bool factorise = wide || factorising_pays(design_, rows);
+    if (!wide && affordable_visits(wide, factorise) > 0) design_.prefer_rows(context_);
     const double visits = affordable_visits(wide, factorise);
-    if (visits > 0) design_.prefer_rows(context_);
     const Vector squared_norms = design_.squared_norms(targets_.rows, context_);
     if (rows < x_.rows() || !(squared_norms.sum() < 1e280)) x_.require_finite(context_);
     const std::optional<LinearModel> start =
@@ -76,7 +76,7 @@ class Trainer {
     if (wide)
       return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
              visit;
-    const double visits = 0.5 * second_order_cycles(design_, rows, loss_) / visit;
+    const double visits = 0.25 * second_order_cycles(design_, rows, loss_) / visit;
     return gram_row_cycles(design_) + cholesky_cycles(x_.cols()) * 10 / double(rows) > 6 * visit
                ? visits
                : 0;
@@ -219,7 +219,7 @@ void check_linear_svm_options(const LinearSvmOptions& options) {
 Fit<LinearModel, LinearSvmSummary> solve_linear_svm(const Input& x, const Targets& targets,
                                                     const LinearSvmOptions& options, double share,
                                                     Context& context) {
-  return Trainer(x, targets, options, share, context).fit();
+  return LinearSvmTrainer(x, targets, options, share, context).fit();
 }
 
 Fit<LinearModel, LinearSvmSummary> fit_linear_svm(const MatrixView& x,

@@ -9,71 +9,94 @@
 namespace ldfcore {
 namespace {
 
-class Trainer {
+struct Example {
+  RowId row;
+  int own;  // Its class among the model's.
+  double weight;
+};
+
+class PerceptronTrainer {
  public:
-  Trainer(const Design& x, const Targets& targets, const PerceptronState& state,
-          const PerceptronOptions& options, Context& context)
+  PerceptronTrainer(const Design& x, const Targets& targets, const PerceptronState& state,
+                    const PerceptronOptions& options, Context& context)
       : x_(x),
-        targets_(targets),
         options_(options),
         context_(context),
         planes_(hyperplane_count(length(state.classes))),
         weights_(x, planes_, state.weights),
         rows_seen_(state.rows_seen),
-        order_(targets.rows),
         random_(options.seed + std::uint64_t(state.rows_seen)) {
+    std::vector<int> numbers;
     for (const int label : targets.classes) {
       const auto found = std::find(state.classes.begin(), state.classes.end(), label);
       require(found != state.classes.end(), "y has a class that was not named when training began");
-      class_numbers_.push_back(found - state.classes.begin());
+      numbers.push_back(int(found - state.classes.begin()));
     }
-    if (options.average) timed_.emplace(x, planes_, state.timed_corrections), averaged_ = weights_;
+    examples_.reserve(targets.rows.size());
+    for (const RowId row : targets.rows)
+      examples_.push_back({row, numbers[targets.class_of[row]], targets.weight(row)});
+    order_ = next_order_ = examples_;
+    if (options.average) timed_.emplace(x, planes_, state.timed_corrections);
   }
+
+  double pass_cycles() const {
+    return double(examples_.size()) * (x_.row_cycles() * (1 + double(planes_) / 4) + 20);
+  }
+
+  /// Draws the order of the next pass. It may run beside pass().
+  void prepare_pass() {
+    if (options_.shuffle && options_.rule == PerceptronRule::single) shuffle(next_order_, random_);
+  }
+  void begin_pass() { order_.swap(next_order_); }
 
   /// Returns the corrections made.
   double pass() {
     const bool batch = options_.rule == PerceptronRule::batch;
-    if (options_.shuffle && !batch) shuffle(order_, random_);
-    if (batch) frozen_ = weights_;
-    double corrections = 0;
-    for_each_score(batch ? *frozen_ : weights_, order_, [&](RowId id, const DoubleRow& row, double* scores) {
-      // A heavy row acts as its copies would, one after another, in at most 64 parts.
-      const double weight = targets_.weight(id), part = batch ? weight : std::max(1.0, weight / 64);
-      for (double done = 0; done < weight; done += part) {
-        if (done > 0) weights_.score({&row, 1}, scores);
-        const double made = correct(id, row, scores, std::min(part, weight - done), rows_seen_ + done);
-        corrections += made;
-        if (made == 0) break;
+    const std::optional<PerceptronWeights> frozen = batch ? std::optional(weights_) : std::nullopt;
+    std::vector<double> scores(weights_.score_stride());
+    double corrections = 0, time = rows_seen_;
+    for_each_block(order_, [&](Span<Example> examples, Span<DoubleRow> rows) {
+      for (Index i = 0; i < rows.size; ++i) {
+        // A heavy row acts as its copies would, one after another, in at most 64 parts.
+        const double weight = examples[i].weight,
+                     part = batch ? weight : std::max(1.0, weight / 64);
+        for (double done = 0, made = 1; done < weight && made > 0; done += part) {
+          (batch ? *frozen : weights_).score(rows.part(i, rows.size), 1, scores.data());
+          made = correct(examples[i].own, rows[i], scores.data(), std::min(part, weight - done),
+                         time + done);
+          corrections += made;
+        }
+        time += batch ? 0 : weight;
       }
-      if (!batch) rows_seen_ += weight;
     });
-    if (batch) rows_seen_ += 1;
-    if (timed_) {
-      // Further clean passes would only pull the average towards the weights, so many count at
-      // once.
-      if (corrections == 0 && !options_.resume) rows_seen_ *= 2;
-      averaged_->assign(weights_, -1 / rows_seen_, *timed_);
-    }
+    rows_seen_ = time + (batch ? 1 : 0);
+    // Further clean passes would only pull the average towards the weights, so many count at once.
+    if (timed_ && corrections == 0 && !options_.resume) rows_seen_ *= 2;
     return corrections;
   }
 
-  const PerceptronWeights& candidate() const { return timed_ ? *averaged_ : weights_; }
+  /// The weights that the model would have now.
+  void get_candidate(std::optional<PerceptronWeights>& out) const {
+    out = weights_;
+    if (timed_ && rows_seen_ > 0) out->add(*timed_, -1 / rows_seen_);
+  }
 
-  /// The weight of the errors, and the criterion, of the candidate.
-  Vector evaluate() const {
-    const double cycles = x_.row_cycles() * (1 + double(planes_) / 4) + 20;
-    return sum_in_parts(
-        length(targets_.rows), cycles, 2, context_, [&](Index begin, Index end, double* sums) {
-          for_each_score(candidate(), Span(targets_.rows).part(begin, end - begin),
-                         [&](RowId id, const DoubleRow&, const double* scores) {
-                           for_each_lead(id, scores, [&](double lead, Index, Index) {
-                             const double weight = targets_.weight(id);
-                             sums[0] += weight * double(lead <= options_.margin);
-                             sums[1] +=
-                                 weight * std::max(options_.margin - lead, 0.0);  // NaN stays NaN.
-                           });
-                         });
-        });
+  /// The weight of the errors, and the criterion. It may run beside pass().
+  std::pair<double, double> evaluate(const PerceptronWeights& weights) const {
+    double errors = 0, criterion = 0;
+    std::vector<double> scores(BlockReader::block_size(x_.input()) * weights.score_stride());
+    for_each_block(examples_, [&](Span<Example> examples, Span<DoubleRow> rows) {
+      weights.score(rows, rows.size, scores.data());
+      for (Index i = 0; i < rows.size; ++i) {
+        for_each_lead(examples[i].own, &scores[i * weights.score_stride()],
+                      [&](double lead, Index, Index) {
+                        const double wrong = examples[i].weight * double(lead <= options_.margin);
+                        errors += wrong;
+                        criterion += wrong * (options_.margin - lead);  // NaN stays NaN.
+                      });
+      }
+    });
+    return {errors, criterion};
   }
 
   void save(PerceptronState& state) const {
@@ -84,28 +107,28 @@ class Trainer {
 
  private:
   template <class Use>
-  void for_each_score(const PerceptronWeights& weights, Span<RowId> ids, const Use& use) const {
+  void for_each_block(Span<Example> all, const Use& use) const {
     BlockReader reader(x_.input());
-    std::vector<double> scores(round_up(planes_, 8));
     const Index block = BlockReader::block_size(x_.input());
-    for (Index first = 0; first < ids.size; first += block) {
+    std::vector<RowId> ids(block);
+    for (Index first = 0; first < all.size; first += block) {
       if (first / block % 16 == 15) context_.monitor().checkpoint();
-      const Span<DoubleRow> rows = reader.read(ids.part(first, block));
-      for (Index i = 0; i < rows.size; ++i) {
-        weights.score(rows.part(i, rows.size), scores.data());
-        use(ids[first + i], rows[i], scores.data());
-      }
+      const Span<Example> examples = all.part(first, block);
+      for (Index i = 0; i < examples.size; ++i) ids[i] = examples[i].row;
+      use(examples, reader.read({ids.data(), examples.size}));
     }
   }
 
-  /// Calls use(lead, hyperplane to raise, hyperplane to lower) for each comparison that the row
-  /// must win. A hyperplane of -1 is none.
+  /// Calls use(lead, hyperplane to raise, hyperplane to lower) for each comparison that a row of
+  /// class `own` must win. A hyperplane of -1 is none.
   template <class Use>
-  void for_each_lead(RowId id, const double* scores, const Use& use) const {
-    const Index own = class_numbers_[targets_.class_of[id]];
+  void for_each_lead(Index own, const double* scores, const Use& use) const {
     if (planes_ == 1) return use(double(2 * own - 1) * scores[0], own - 1, -own);
     if (options_.multiclass == Multiclass::one_vs_rest) {
-      for (Index h = 0; h < planes_; ++h) h == own ? use(scores[h], h, -1) : use(-scores[h], -1, h);
+      for (Index h = 0; h < planes_; ++h) {
+        const auto is_own = Index(h == own);
+        use(double(2 * is_own - 1) * scores[h], is_own * (h + 1) - 1, h - is_own * (h + 1));
+      }
       return;
     }
     Index rival = own == 0 ? 1 : 0;
@@ -115,9 +138,10 @@ class Trainer {
   }
 
   /// Returns the corrections made.
-  double correct(RowId id, const DoubleRow& row, const double* scores, double copies, double time) {
+  double correct(Index own, const DoubleRow& row, const double* scores, double copies,
+                 double time) {
     double made = 0;
-    for_each_lead(id, scores, [&](double lead, Index raised, Index lowered) {
+    for_each_lead(own, scores, [&](double lead, Index raised, Index lowered) {
       if (lead > options_.margin) return;
       made += copies;
       for (const auto& [plane, step] : {std::pair(raised, copies), std::pair(lowered, -copies)}) {
@@ -129,15 +153,13 @@ class Trainer {
   }
 
   const Design& x_;
-  const Targets& targets_;
   const PerceptronOptions& options_;
   Context& context_;
   Index planes_;
-  std::vector<Index> class_numbers_;  // Of the targets' classes among the model's.
   PerceptronWeights weights_;
-  std::optional<PerceptronWeights> timed_, averaged_, frozen_;
+  std::optional<PerceptronWeights> timed_;
   double rows_seen_;
-  std::vector<RowId> order_;
+  std::vector<Example> examples_, order_, next_order_;
   Random random_;
 };
 
@@ -164,27 +186,38 @@ Fit<LinearModel, PerceptronSummary> fit_perceptron(const MatrixView& x,
   Design design = state.rows_seen > 0 ? Design(input, state.centre)
                                       : Design(input, targets.rows, Design::Centring::offsets);
   state.centre = design.centre();
-  if (options.shuffle && options.rule == PerceptronRule::single) design.prefer_rows(context);
-
-  Trainer trainer(design, targets, state, options, context);
   const std::int64_t passes = options.max_iterations.value_or(1000);
+  if (passes > 3) design.prefer_rows(context);
+
+  PerceptronTrainer trainer(design, targets, state, options, context);
   Budget budget(passes, context.monitor());
   ProgressShare progress(context.monitor(), 1);
-  PerceptronWeights best = trainer.candidate();
+  std::optional<PerceptronWeights> best, last;
+  trainer.get_candidate(best);
   summary.errors = kInfinity;
-  while (summary.errors > 0 && budget.take()) {
-    summary.mistakes += trainer.pass();
-    const Vector measured = trainer.evaluate();
-    require(measured.allFinite(),
+  const auto judge_last = [&] {
+    const auto [errors, criterion] = trainer.evaluate(*last);
+    require(std::isfinite(criterion),
             "the perceptron's scores overflow; scale the data or the rate down");
-    summary.history.push_back(measured[1]);
-    if (measured[0] < summary.errors || options.resume)
-      best = trainer.candidate(), summary.errors = measured[0];
+    summary.history.push_back(criterion);
+    if (errors < summary.errors || options.resume) best.swap(last), summary.errors = errors;
+  };
+  // A pass cannot be shared, so another thread judges the one before and shuffles the one after.
+  trainer.prepare_pass();
+  while (summary.errors > 0 && budget.take()) {
+    trainer.begin_pass();
+    context.parallel_for(2, 2 * trainer.pass_cycles(), [&](Index task, int) {
+      if (task == 0) summary.mistakes += trainer.pass();
+      if (task == 1 && budget.used() > 1) judge_last();
+      if (task == 1 && budget.used() < passes) trainer.prepare_pass();
+    });
+    trainer.get_candidate(last);
     progress.report(double(budget.used()) / double(passes));
   }
+  if (summary.errors > 0 && last) judge_last();
   trainer.save(state);
 
-  const Matrix weights = best.to_matrix();
+  const Matrix weights = best->to_matrix();
   std::vector<Vector> solutions;
   for (Index h = 0; h < weights.rows; ++h) solutions.emplace_back(row_of(weights, h));
   LinearModel model = to_model(state.classes, solutions, design, nullptr, context);
@@ -196,7 +229,7 @@ Fit<LinearModel, PerceptronSummary> fit_perceptron(const MatrixView& x,
     if (std::all_of(targets.rows.begin(), targets.rows.end(), is_right)) summary.separable = true;
     if (!summary.separable) summary.status = Status::stalled;
   }
-  summary.iterations = budget.used();
+  summary.iterations = length(summary.history);
   summary.seconds = context.monitor().seconds();
   return {std::move(model), std::move(summary)};
 }

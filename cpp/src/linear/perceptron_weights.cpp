@@ -5,7 +5,8 @@ namespace ldfcore {
 PerceptronWeights::PerceptronWeights(const Design& x, Index planes, const Matrix& given)
     : x_(&x),
       planes_(planes),
-      by_feature_(x.input().is_sparse() && planes > 1),
+      by_feature_(planes > 1 && (x.input().is_sparse() ||
+                                 (x.cols() <= 4 * planes && x.pending_centre() == nullptr))),
       stride_(by_feature_ ? round_up(planes, 8) : x.cols()),
       values_((by_feature_ ? x.cols() : planes) * stride_),
       biases_(planes) {
@@ -17,16 +18,17 @@ PerceptronWeights::PerceptronWeights(const Design& x, Index planes, const Matrix
   }
 }
 
-void PerceptronWeights::score(Span<DoubleRow> rows, double* out) const {
+void PerceptronWeights::score_many(Span<DoubleRow> rows, Index count, double* out) const {
   if (by_feature_) {
     compute::routines<double>().product(
-        rows.data, 1, 1, {values_.data(), planes_, stride_, x_->cols()}, out, stride_, false);
+        rows.data, count, 1, {values_.data(), planes_, stride_, x_->cols()}, out, stride_, false);
   }
-  for (Index h = 0; h < planes_; ++h) {
-    if (!by_feature_)
-      routines_->dots(rows.data, 1, h == 0 ? rows.size - 1 : 0, x_->pending_centre(),
+  for (Index i = 0; i < count; ++i, out += score_stride()) {
+    for (Index h = 0; h < planes_ && !by_feature_; ++h) {
+      routines_->dots(&rows[i], 1, h == 0 ? rows.size - 1 - i : 0, x_->pending_centre(),
                       &values_[at(h, 0)], out + h);
-    out[h] += biases_[h];
+    }
+    for (Index h = 0; h < planes_; ++h) out[h] += biases_[h];
   }
 }
 
@@ -34,13 +36,14 @@ void PerceptronWeights::add(const DoubleRow& row, Index plane, double factor) {
   biases_[plane] += factor;
   if (!by_feature_)
     return routines_->add_rows(&row, 1, x_->pending_centre(), &factor, &values_[at(plane, 0)]);
-  for (Index k = 0; k < row.size; ++k) values_[at(plane, row.columns[k])] += factor * row.values[k];
+  for (Index k = 0; k < row.size; ++k)
+    values_[(row.columns != nullptr ? row.columns[k] : k) * stride_ + plane] +=
+        factor * row.values[k];
 }
 
-void PerceptronWeights::assign(const PerceptronWeights& a, double factor,
-                               const PerceptronWeights& b) {
-  map(values_) = map(a.values_) + factor * map(b.values_);
-  map(biases_) = map(a.biases_) + factor * map(b.biases_);
+void PerceptronWeights::add(const PerceptronWeights& other, double factor) {
+  map(values_) += factor * map(other.values_);
+  map(biases_) += factor * map(other.biases_);
 }
 
 Matrix PerceptronWeights::to_matrix() const {

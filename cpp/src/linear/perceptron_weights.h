@@ -12,15 +12,21 @@ class PerceptronWeights {
   /// `given` has each hyperplane's weights and then its bias, or is empty for zeros.
   PerceptronWeights(const Design& x, Index planes, const Matrix& given);
 
-  /// Scores rows[0]; the others are the rows to come. `out` has room for planes padded to 8.
-  void score(Span<DoubleRow> rows, double* out) const;
+  /// How far apart score() puts the scores of successive rows.
+  Index score_stride() const { return by_feature_ ? stride_ : planes_; }
+  /// Scores the first `count` rows; the others are the rows to come.
+  void score(Span<DoubleRow> rows, Index count, double* out) const {
+    if (planes_ > 1) return score_many(rows, count, out);
+    routines_->dots(rows.data, count, rows.size - count, x_->pending_centre(), values_.data(), out);
+    for (Index i = 0; i < count; ++i) out[i] += biases_[0];
+  }
   /// Adds factor * (row, 1) to a hyperplane.
   void add(const DoubleRow& row, Index plane, double factor);
-  /// Becomes a + factor * b.
-  void assign(const PerceptronWeights& a, double factor, const PerceptronWeights& b);
+  void add(const PerceptronWeights& other, double factor);
   Matrix to_matrix() const;
 
  private:
+  void score_many(Span<DoubleRow> rows, Index count, double* out) const;
   Index at(Index plane, Index feature) const {
     return by_feature_ ? feature * stride_ + plane : plane * stride_ + feature;
   }
@@ -28,7 +34,7 @@ class PerceptronWeights {
   const Design* x_;
   const compute::VectorRoutines* routines_ = &compute::vector_routines();
   Index planes_;
-  /// A sparse row reads few features, so it wants all hyperplanes side by side, as in a panel.
+  /// A row of few values wants all hyperplanes side by side, as in a panel.
   bool by_feature_;
   Index stride_;
   std::vector<double> values_;

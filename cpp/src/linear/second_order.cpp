@@ -12,10 +12,10 @@
 namespace ldfcore {
 namespace {
 
-class Solver {
+class SecondOrderSolver {
  public:
-  Solver(const SvmProblem& problem, bool factorise, Budget& budget, ProgressShare& progress,
-         Context& context)
+  SecondOrderSolver(const SvmProblem& problem, bool factorise, Budget& budget,
+                    ProgressShare& progress, Context& context)
       : problem_(problem),
         factorise_(factorise),
         budget_(budget),
@@ -26,7 +26,7 @@ class Solver {
     best_ = std::move(start);
     const bool hinge = problem_.loss == Loss::hinge;
     // A good start can take a narrow piece at once.
-    const double stiffness = hinge ? std::clamp(0.3 / best_.gap(), 1.0, 30.0) : 2;
+    const double stiffness = hinge ? std::clamp(0.1 / best_.gap(), 0.1, 3.0) : 2;
     const bool may_switch = hinge && factorise_;
     if (newton(best_, stiffness, may_switch ? newton_allowance() : 2000) || !factorise_ ||
         budget_.exhausted())
@@ -74,9 +74,9 @@ class Solver {
       if (estimate <= problem_.tolerance * primal &&
           keep_if_better(prove(problem_, {solver.a(), solver.alpha()}, context_)))
         return true;
-      const bool inner_solved = std::min(gain, estimate - mismatch) <= 0.3 * mismatch;
+      const bool inner_solved = gain <= 0.005 * mismatch || estimate <= 3 * mismatch;
       if (mismatch > 0.7 * problem_.tolerance * primal && inner_solved && stiffness < 1e12) {
-        solver.set_loss(solver.alpha(), stiffness *= 3, 1);
+        solver.set_loss(solver.alpha(), stiffness *= 2.5, 1);
       } else {
         idle = gain <= 1e-24 * primal ? idle + 1 : 0;
       }
@@ -131,7 +131,7 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
   // Rows far outside the margin are left out for as long as the proof on all rows allows.
   const Index size = problem.rows.size();
   std::vector<char> near(size);
-  for (int round = 0; round < 6 && start.gap() > problem.tolerance && !budget.exhausted();
+  for (int round = 0; round < 10 && start.gap() > problem.tolerance && !budget.exhausted();
        ++round) {
     mark_near_rows(start.margins, problem.rows.dimension(), near);
     std::vector<Index> positions;
@@ -139,15 +139,16 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
       if (near[k] != 0) positions.push_back(k);
     }
     if (2 * length(positions) > size) break;
-    const SvmProblem part = {problem.rows.subset(positions), problem.loss, 0.8 * problem.tolerance};
-    const ProvenIterate found = Solver(part, factorise, budget, progress, context)
+    const SvmProblem part = {problem.rows.subset(positions), problem.loss,
+                             std::max(0.8 * problem.tolerance, 0.2 * std::min(start.gap(), 1.0))};
+    const ProvenIterate found = SecondOrderSolver(part, factorise, budget, progress, context)
                                     .solve(prove(part, {start.a, start.alpha(positions)}, context));
     Array alpha = Array::Zero(size);
     alpha(positions) = found.alpha;
     start = prove(problem, {found.a, std::move(alpha)}, context);
   }
   if (start.gap() <= problem.tolerance || budget.exhausted()) return start;
-  return Solver(problem, factorise, budget, progress, context).solve(std::move(start));
+  return SecondOrderSolver(problem, factorise, budget, progress, context).solve(std::move(start));
 }
 
 }  // namespace ldfcore

@@ -39,7 +39,7 @@ class Separator {
 
  private:
   Separation least_slack_from(double start_size, double tolerance);
-bool accept_hyperplane(const Vector& a, const Array& margins, Separation& out) const;
+  bool accept_hyperplane(const Vector& a, const Array& margins, Separation& out) const;
   bool accept_certificate(Array alpha, Separation& out) const;
   double criterion(const Array& margins) const {
     return (problem_.cost * (1 - margins).max(0.0).square()).sum();

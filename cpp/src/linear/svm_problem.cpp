@@ -34,7 +34,8 @@ ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) 
   }
   out.margins = rows.margins(out.a, context);
   out.primal = problem.primal(out.a, out.margins);
-  // Under a large cost, stretching a to leave no slack at all is cheaper than the last traces of it.
+  // Under a large cost, stretching a to leave no slack at all is cheaper than the last traces of
+  // it.
   const double stretch = (1 + 4 * kEpsilon) / out.margins.minCoeff();
   const double stretched = stretch * stretch * out.a.head(rows.x->cols()).squaredNorm() / 2;
   if (problem.loss == Loss::hinge && stretch > 1 && stretched < out.primal) {

@@ -34,7 +34,8 @@ Answer survey(const Ask& ask, const ClassWeight& class_weight, ShardedProblem& p
 /// Removing only those leaves sparse shards sparse.
 std::vector<double> column_offsets(const Answer& survey) {
   const auto means = map(survey.means).array();
-  const Vector offsets = (means.square() * total_weight(survey) > 16 * map(survey.squares).array()).select(means, 0);
+  const Vector offsets =
+      (means.square() * total_weight(survey) > 16 * map(survey.squares).array()).select(means, 0);
   return offsets.isZero(0) ? std::vector<double>() : to_std(offsets);
 }
 
@@ -90,7 +91,8 @@ Fit<NystroemModel, GapSummary> solve_nystroem(const Ask& ask, const NystroemOpti
   // nearly in the span of others would make K singular.
   Samples drawn = to_samples(found.landmarks, length(found.means));
   // Under a linear kernel the landmarks are directions, which an offset would make all alike.
-  const std::vector<double> offsets = kernel.type == KernelType::linear ? column_offsets(found) : std::vector<double>();
+  const std::vector<double> offsets =
+      kernel.type == KernelType::linear ? column_offsets(found) : std::vector<double>();
   if (!offsets.empty()) drawn = centred_copy(Input(drawn.view()), offsets);
   const Cholesky span(kernel_among(kernel, drawn, context), {1e-9}, context);
   const std::vector<RowId> kept(span.order().begin(),
@@ -101,7 +103,8 @@ Fit<NystroemModel, GapSummary> solve_nystroem(const Ask& ask, const NystroemOpti
   problem.regulariser = kernel_among(kernel, question.landmarks, context);
   question.centre = to_std(map(problem.regulariser).colwise().mean());
   if (!offsets.empty()) {
-    Design(Input(question.landmarks.view()), {}).multiply(all_rows(length(kept)), found.means.data(), question.centre.data(), context);
+    Design(Input(question.landmarks.view()), {})
+        .multiply(all_rows(length(kept)), found.means.data(), question.centre.data(), context);
   }
   auto [linear, summary] = solve_on_shards(ask, problem, context);
   return {NystroemModel({kernel, std::move(question.landmarks), std::move(linear)}),
@@ -149,7 +152,7 @@ Fit<LinearModel, GapSummary> fit_linear_svm_on_shards(const AskShards& ask,
   require(cols <= kMaxSide, "X has ", cols, " features; a fit on shards is limited to ", kMaxSide);
   problem.regulariser = to_matrix(RowMajor::Identity(cols, cols));
   if (options.fit_intercept) problem.question.centre = column_offsets(found);
-auto [linear, summary] = solve_on_shards(through_bytes(ask), problem, context);
+  auto [linear, summary] = solve_on_shards(through_bytes(ask), problem, context);
   return {LinearModel(std::move(linear)), std::move(summary)};
 }
 

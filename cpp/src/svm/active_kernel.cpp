@@ -15,7 +15,7 @@ constexpr double kReadCycles = 0.1 * sizeof(T);
 template <class T>
 void ActiveKernel<T>::set_rows(Span<RowId> ids, bool may_cache) {
   ids_ = ids;
-  in_block_.clear();
+
   caching_ = may_cache && matrix_->worth_caching();
   if (caching_) cache_.reset(ids.size, ids.size * Index(sizeof(T)));
 }
@@ -29,13 +29,14 @@ std::vector<RowId> ActiveKernel<T>::ids_at(const std::vector<Index>& positions) 
 
 template <class T>
 const T* ActiveKernel<T>::block(const std::vector<Index>& chosen, Context& context) {
-  if (chosen == in_block_) return block_.data();
-  in_block_ = chosen;
+  std::vector<RowId> ids = ids_at(chosen);
+  if (ids == in_block_) return block_.data();
+  in_block_ = std::move(ids);
   T* out = block_.reserve(length(chosen) * round_up(length(chosen), compute::kLine<T>));
   if (caching_ && length(chosen) < ids_.size) {
     block_through_cache(chosen, out, context);
   } else {
-    matrix_->square(ids_at(chosen), out, context);
+    matrix_->square(in_block_, out, context);
   }
   return out;
 }

@@ -49,7 +49,7 @@ class ActiveKernel {
   CacheCounts& counts_;
   Span<RowId> ids_{nullptr, 0};
   bool caching_ = false;
-  std::vector<Index> in_block_;
+  std::vector<RowId> in_block_;  // Kept between problems, as folds and values of C repeat it.
   Buffer<T> block_;
   Buffer<T> missing_block_;
 };

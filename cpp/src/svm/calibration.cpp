@@ -14,7 +14,8 @@ using Eigen::ArrayXd;
 
 /// Newton's method with backtracking on the log loss, with Platt's smoothed targets (Lin, Lin and
 /// Weng 2007). The slope is kept positive, so the probabilities never reverse the SVM's ranking.
-std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& targets, const ArrayXd& weights) {
+std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& targets,
+                                  const ArrayXd& weights) {
   const double mean = raw_values.mean(),
                spread = std::max(std::sqrt((raw_values - mean).square().mean()), 1e-100);
   const ArrayXd values = (raw_values - mean) / spread;
@@ -45,43 +46,72 @@ std::array<double, 2> fit_sigmoid(const ArrayXd& raw_values, const ArrayXd& targ
   return {slope / spread, offset - slope * mean / spread};
 }
 
-}  // namespace
-
-std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& problem,
-                                     const DualSolution& full, const TrainingSet& set, const std::vector<RowId>& rows,
-                                     SmoSettings settings, std::uint64_t seed, Context& context,
-                                     double share) {
+/// The value of each row from the fold that lacks it. The problem starts at its solution.
+ArrayXd held_out_values(SmoSolver& solver, const DualProblem& problem, const SmoSettings& settings,
+                        std::uint64_t seed, Context& context, double share) {
   constexpr Index kFolds = 5;
   const Index size = length(problem.rows);
-  const auto y = map(problem.linear).array();
   // Dealt by class and by support, so that each fold takes about as much from either side.
   std::vector<RowId> order = all_rows(size);
   Random random(seed);
   shuffle(order, random);
-  const auto stratum = [&](Index k) { return 2 * y[k] + double(full.beta[k] != 0); };
+  const auto stratum = [&](Index k) {
+    return 2 * problem.linear[k] + double(problem.start[k] != 0);
+  };
   std::stable_sort(order.begin(), order.end(),
                    [&](Index i, Index j) { return stratum(i) < stratum(j); });
 
-  ArrayXd values = y - map(full.gradient).array() + full.bias;
-  // A sigmoid cannot tell values this close apart, and the folds start nearly there.
-  const double spread = std::sqrt((values - values.mean()).square().mean());
-  settings.tolerance = std::max(settings.tolerance, 0.2 * std::min(1.0, spread));
-  settings.verify = false;
-  const Index first_class = (y > 0).count();
-  // A class of one row cannot be held out; the values of the full fit then stand in.
-  for (Index fold = 0; fold < kFolds && std::min(first_class, size - first_class) > 1; ++fold) {
+  ArrayXd values(size);
+  for (Index fold = 0; fold < std::min(kFolds, size); ++fold) {
     DualProblem rest = problem;
     for (Index k = fold; k < size; k += kFolds) rest.lower[order[k]] = rest.upper[order[k]] = 0;
-    rest.start = rest.gradient_at = full.beta;
-    rest.start_gradient = full.gradient;
     make_start_feasible(rest);
     const DualSolution solution = solver.solve(rest, settings, context, share / kFolds);
     for (Index k = fold; k < size; k += kFolds)
-      values[order[k]] = y[order[k]] - solution.gradient[order[k]] + solution.bias;
+      values[order[k]] = problem.linear[order[k]] - solution.gradient[order[k]] + solution.bias;
   }
-  const auto total_of = [&](RowId row) { return set.targets.class_totals[set.targets.class_of[row]]; };
+  return values;
+}
+
+}  // namespace
+
+std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& problem,
+                                     const DualSolution& full, const TrainingSet& set,
+                                     const std::vector<RowId>& rows, SmoSettings settings,
+                                     std::uint64_t seed, Context& context, double share) {
+  const auto y = map(problem.linear).array();
+  ArrayXd values = y - map(full.gradient).array() + full.bias;
+  const double spread = std::sqrt((values - values.mean()).square().mean());
+  // A sigmoid cannot tell values this close apart, and the folds start nearly there.
+  settings.tolerance = std::max(settings.tolerance, 0.2 * std::min(1.0, spread));
+  settings.verify = false;
+
+  // Leaving out a row well beyond the margin changes nothing, so its value is held out as it is.
+  std::vector<Index> near;
+  for (Index k = 0; k < y.size(); ++k) {
+    if (full.beta[k] != 0 || y[k] * values[k] < 1.2) near.push_back(k);
+  }
+  const auto pick = [&](const std::vector<double>& all) { return to_std(map(all)(near)); };
+  DualProblem part{{},
+                   pick(problem.linear),
+                   pick(problem.lower),
+                   pick(problem.upper),
+                   pick(full.beta),
+                   pick(full.gradient),
+                   pick(full.beta),
+                   full.error};
+  for (const Index k : near) part.rows.push_back(problem.rows[k]);
+  // A class with one such row cannot be held out; the values of the full fit then stand in.
+  const Index first_class = (map(part.linear).array() > 0).count();
+  if (std::min(first_class, length(near) - first_class) > 1)
+    values(near) = held_out_values(solver, part, settings, seed, context, share);
+
+  const auto total_of = [&](RowId row) {
+    return set.targets.class_totals[set.targets.class_of[row]];
+  };
   const double positives = total_of(rows.front()), negatives = total_of(rows.back());
-  const ArrayXd targets = (1 + y) / 2 * (positives + 1) / (positives + 2) + (1 - y) / 2 / (negatives + 2);
+  const ArrayXd targets =
+      (1 + y) / 2 * (positives + 1) / (positives + 2) + (1 - y) / 2 / (negatives + 2);
   return fit_sigmoid(values, targets, map(set.weights)(rows));
 }
 

@@ -37,9 +37,8 @@ std::vector<PairSolution> solve_pairs(const TrainingSet& set, const KernelData& 
     const DualSolution solution = solve_pair(*solver, data, problem, settings, context, share);
     solutions[p] = {problem, solution};
     if (!options.probability) return;
-    solutions[p].sigmoid =
-        calibrate_pair(*solver, problem, solution, set, problem.rows, settings,
-                       options.seed + std::uint64_t(p), context, share);
+    solutions[p].sigmoid = calibrate_pair(*solver, problem, solution, set, problem.rows, settings,
+                                          options.seed + std::uint64_t(p), context, share);
   };
   solve_each(cycles, context, solve, workers);
   return solutions;

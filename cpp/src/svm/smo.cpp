@@ -71,7 +71,8 @@ class SmoSolver::Run {
       add_start(solver_.fast_.matrix());
       status = descend(solver_.fast_);
       if (status == Status::stalled) status = Status::converged;
-      if (!settings_.verify) return solution(status);
+      if (!settings_.verify && measure().noise<float>() <= 10 * settings_.tolerance)
+        return solution(status);
     } else {
       add_start(solver_.precise_.matrix());
     }
@@ -175,13 +176,15 @@ class SmoSolver::Run {
   double error(Index k) const { return error_per_scale_[v_.origin[k]] * scale(k); }
 
   /// The gradients of settled support vectors enter the objective alone. They are recomputed too if
- /// that is cheap or their errors would show, and otherwise for the few multipliers far above the
+  /// that is cheap or their errors would show, and otherwise for the few multipliers far above the
   /// rest.
   double least_heavy_multiplier() const {
     double sum = 0, count = 0;
     for (const double beta : v_.beta) sum += std::abs(beta), count += double(beta != 0);
-    const bool noisy = kRounding<float> * measure().scaled_squares > 0.02 * settings_.tolerance * sum;
- return noisy || settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0 : 8 * sum / count;
+    const bool noisy =
+        kRounding<float> * measure().scaled_squares > 0.02 * settings_.tolerance * sum;
+    return noisy || settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0
+                                                                                : 8 * sum / count;
   }
 
   /// Recomputes in float64 each doubtful gradient that could set the violation, and returns that.

@@ -37,7 +37,7 @@ struct SmoSettings {
   /// The cache of the whole fit. It steers the route, which a solver's own share must not, since
   /// that depends on the thread count.
   double total_cache_bytes = 0;
-  /// Without it, float32 has the last word.
+  /// Without it, float32 has the last word wherever its rounding is within ten tolerances.
   bool verify = true;
 };
 

@@ -14,10 +14,10 @@ TrainingSet::TrainingSet(const MatrixView& view, const std::vector<int>& labels,
   require(class_count() <= kMaxClasses, "y has ", class_count(),
           " classes; one against one is limited to ", kMaxClasses);
   x.require_finite(context);
-require(options.kernel.type != KernelType::precomputed || x.rows() == x.cols(),
+  require(options.kernel.type != KernelType::precomputed || x.rows() == x.cols(),
           "Precomputed matrix must be a square matrix. Input is a ", x.rows(), "x", x.cols(),
           " matrix.");
-  
+
   distinct = options.kernel.type == KernelType::precomputed
                  ? DistinctRows{targets.rows, std::vector<RowId>(x.rows(), -1)}
                  : find_distinct_rows(x, targets, context);

@@ -167,6 +167,8 @@ class Search {
     if (std::max(a, b) == length(classes)) return;  // The fold lacks one of the two.
     const KernelData& data = shared != nullptr ? shared->data() : kernels_[kernel];
     SmoSolver solver(data, cache_bytes);
+    SmoSettings settings = smo_settings(options_);
+    settings.verify = false;  // These models are only scored.
     DualSolution solution;
     for (Index step = 0; step < length(cs_); ++step) {
       const double started = context_.monitor().seconds(), c = cs_[rising_[step]];
@@ -174,14 +176,12 @@ class Search {
       if (step > 0) start_from_smaller_box(solution, c / cs_[rising_[step - 1]], problem);
       const std::vector<RowId> rows = problem.rows;
       if (shared != nullptr) problem.rows = shared->positions_of(rows);
-      solution = solve_pair(solver, data, problem, smo_settings(options_), context_,
-                            share / double(cs_.size()));
+      solution = solve_pair(solver, data, problem, settings, context_, share / double(cs_.size()));
       const Index pair = pair_of(length(classes), a, b - 1);
       std::optional<std::array<double, 2>> sigmoid;
       if (options_.probability) {
-        sigmoid = calibrate_pair(solver, problem, solution, fold.set, rows,
-                                 smo_settings(options_), options_.seed + std::uint64_t(pair),
-                                 context_, 0);
+        sigmoid = calibrate_pair(solver, problem, solution, fold.set, rows, settings,
+                                 options_.seed + std::uint64_t(pair), context_, 0);
       }
       problem.rows = rows;
       PairSolution& kept = fold.solutions[candidate_at(rising_[step], kernel)][pair];
