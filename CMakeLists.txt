@@ -26,7 +26,9 @@ function(ldfcore_configure target eigen_namespace)
   target_compile_definitions(${target} PRIVATE Eigen=${eigen_namespace} EIGEN_DONT_PARALLELIZE)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno -fno-trapping-math)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno -fno-trapping-math
+      # Hot scans combine conditions with & and | to avoid branches.
+      $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
   endif()
 endfunction()
 

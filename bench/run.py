@@ -15,6 +15,7 @@ import linear_svm
 import selection
 import separation
 import svc
+import sweep
 
 SUITES = {
     "svc": svc.cases,
@@ -33,6 +34,7 @@ SUITES = {
     "grid-of-ours": selection.grid_of_ours,
     "probability": selection.probability,
     "nystroem": selection.nystroem,
+    "sweep": sweep.cases,
 }
 
 

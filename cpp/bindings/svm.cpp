@@ -100,7 +100,10 @@ void bind_svm(py::module_& module) {
   def_scoring(model, "predict_proba", &SvmModel::predict_proba);
   def_scoring(model, "predict_log_proba", &SvmModel::predict_log_proba);
   def_scoring(model, "pairwise_values", &SvmModel::pairwise_values);
-  model.def("hyperplanes", [](const SvmModel& self) { return to_array(self.hyperplanes()); });
+  model.def("hyperplanes", [](const SvmModel& self) {
+    Hyperplanes planes = self.hyperplanes();
+    return py::make_tuple(to_array(std::move(planes.normals)), to_array(planes.intercepts));
+  });
   model.def_property_readonly("kernel",
                               [](const SvmModel& self) { return self.parameters().kernel; });
   model.def_property_readonly("features",

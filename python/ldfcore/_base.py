@@ -47,8 +47,8 @@ ITERATIVE: Constraints = {
 _CURES = {
     "iteration_limit": "Raise max_iter, or standardise the features.",
     "time_limit": "Raise time_limit, or standardise the features.",
-    "stalled": "The problem is too badly scaled for float64: standardise the features, "
-    "raise tol, or lower C.",
+    "stalled": "The problem is too badly scaled to solve or to verify in float64: standardise the "
+    "features, raise tol, or lower C.",
 }
 
 

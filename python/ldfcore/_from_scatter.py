@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from numpy.typing import ArrayLike
+from sklearn.exceptions import NotFittedError
 
 from ._base import LinearClassifier, NativeFit
 from ._inputs import LabelCodes, MatrixLike, as_labels
@@ -20,6 +21,14 @@ class ScatterClassifier(LinearClassifier):
         parts = summary.pop("scatter")
         self._scatter = None if parts is None else from_native(parts, codes)
         super()._adopt(model, summary, codes)
+
+    def _fitted_model(self) -> Any:
+        if "model_" not in vars(self) and "_scatter" in vars(self):
+            raise NotFittedError(
+                f"there is no model until partial_fit has seen {self._classes_needed()} classes; "
+                "the rows so far are kept, also by pickle"
+            )
+        return super()._fitted_model()
 
     def _classes_needed(self) -> int:
         return 2

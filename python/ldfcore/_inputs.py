@@ -35,6 +35,8 @@ def as_matrix(X: MatrixLike, estimator: Any = None) -> MatrixLike:
     """Return X as a float array or a CSR matrix, without a copy if it is one."""
     if _is_ready(X):
         return X
+    if hasattr(X, "columns") and not hasattr(X, "sparse") and _is_ready(values := np.asarray(X)):
+        return values
     if np.ma.is_masked(X):
         raise ValueError("X has masked values; fill them or drop their rows")
     return check_array(

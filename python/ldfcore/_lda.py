@@ -37,6 +37,8 @@ class LinearDiscriminantAnalysis(
         Makes `covariance_` available even with more features than rows.
     tol : float, default=1e-4
         Has no effect: no direction is dropped.
+    covariance_estimator : None
+        Only None is taken; use `shrinkage`.
     costs : array-like of shape (n_classes, n_classes) or None, default=None
         ``costs[true, predicted]``. `predict` then gives the class of least expected cost.
     n_jobs : int or None, default=None
@@ -60,6 +62,7 @@ class LinearDiscriminantAnalysis(
         "n_components": [Interval(Integral, 1, None, closed="left"), None],
         "store_covariance": ["boolean"],
         "tol": NON_NEGATIVE,
+        "covariance_estimator": [None],
         "costs": ["array-like", None],
     }
     _native_fit = _native.fit_lda
@@ -75,6 +78,7 @@ class LinearDiscriminantAnalysis(
         n_components: int | None = None,
         store_covariance: bool = False,
         tol: float = 1e-4,
+        covariance_estimator: None = None,
         *,
         costs: ArrayLike | None = None,
         n_jobs: int | None = None,
@@ -85,6 +89,7 @@ class LinearDiscriminantAnalysis(
         self.n_components = n_components
         self.store_covariance = store_covariance
         self.tol = tol
+        self.covariance_estimator = covariance_estimator
         self.costs = costs
         self.n_jobs = n_jobs
 

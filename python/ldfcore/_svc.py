@@ -5,6 +5,8 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
+from sklearn.exceptions import NotFittedError
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import _num_samples
@@ -39,13 +41,34 @@ def native_kernel(
     return _native.Kernel(getattr(_native.KernelType, name), value, coef0, degree)
 
 
-def gives_probabilities(estimator: Any) -> bool:
+def _gives_probabilities(estimator: Any) -> bool:
     if not estimator.probability:
         raise AttributeError("predict_proba is not available when probability=False")
     return True
 
 
-class SVC(NativeClassifier):
+class KernelClassifier(NativeClassifier):
+    """An estimator whose model is a kernel SVM, which may be calibrated."""
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: MatrixLike) -> Floats:
+        """Return the probability of each class."""
+        return self._apply_calibrated("predict_proba", X)
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: MatrixLike) -> Floats:
+        """Return the logarithm of the probability of each class."""
+        return self._apply_calibrated("predict_log_proba", X)
+
+    def _apply_calibrated(self, method: str, X: MatrixLike) -> Floats:
+        if not self._fitted_model().sigmoids.size:
+            raise NotFittedError(
+                "predict_proba is not available when fitted with probability=False"
+            )
+        return self._apply(method, X)
+
+
+class SVC(KernelClassifier):
     """Support vector classification with a kernel, one class against one.
 
     It minimises ``|w|^2 / 2 + C sum(slack)``, and checks the result in float64.
@@ -181,6 +204,10 @@ class SVC(NativeClassifier):
         self.n_iter_ = summary.pop("pair_iterations")
         self.class_weight_ = summary.pop("class_weight")
 
+    def _cure(self, status: str) -> str:
+        linear = status == "stalled" and self.kernel == "linear"
+        return super()._cure(status) + (" LinearSVC copes with any scaling." if linear else "")
+
     def _checked(self, X: MatrixLike, *, reset: bool = False) -> MatrixLike:
         if not callable(self.kernel):
             data = super()._checked(X, reset=reset)
@@ -211,16 +238,6 @@ class SVC(NativeClassifier):
             return self._apply("pairwise_values", X)
         return super().decision_function(X)
 
-    @available_if(gives_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: MatrixLike) -> Floats:
-        """Return the probability of each class."""
-        return self._apply("predict_proba", X)
-
-    @available_if(gives_probabilities)  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: MatrixLike) -> Floats:
-        """Return the logarithm of the probability of each class."""
-        return self._apply("predict_log_proba", X)
-
     def _signed(self, values: Floats) -> Floats:
         """scikit-learn turns the signs of two classes, so that positive means the second."""
         return -values if len(self.classes_) == 2 else values
@@ -238,19 +255,29 @@ class SVC(NativeClassifier):
         vectors = self._fitted_model().support_vectors
         return vectors if vectors.shape[1] else np.empty((0, 0))
 
+    def _like_the_input(self, values: Floats) -> MatrixLike:
+        """As in scikit-learn, a sparse fit has sparse coefficients, and they cannot be changed."""
+        values = self._signed(values)
+        is_sparse = sparse.issparse(self.model_.support_vectors)
+        result = sparse.csr_matrix(values) if is_sparse else values
+        (result.data if is_sparse else values).setflags(write=False)
+        return result
+
     @property
-    def dual_coef_(self) -> Floats:
-        return self._signed(self._fitted_model().coefficients)
+    def dual_coef_(self) -> MatrixLike:
+        return self._like_the_input(self._fitted_model().coefficients)
 
     @property
     def intercept_(self) -> Floats:
-        return self._signed(self._fitted_model().intercepts)
+        model = self._fitted_model()
+        linear = model.kernel.type == _native.KernelType.linear
+        return self._signed(model.hyperplanes()[1] if linear else model.intercepts)
 
     @property
-    def coef_(self) -> Floats:
+    def coef_(self) -> MatrixLike:
         if self._fitted_model().kernel.type != _native.KernelType.linear:
             raise AttributeError("coef_ is only available when using a linear kernel")
-        return self._signed(self.model_.hyperplanes())
+        return self._like_the_input(self.model_.hyperplanes()[0])
 
     @property
     def margin_(self) -> Any:

@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
-from sklearn.utils.metaestimators import available_if
 
 from . import _native
-from ._base import Constraints, NativeClassifier
+from ._base import Constraints
 from ._inputs import Array, Floats, LabelCodes, MatrixLike, as_labels, as_vector, as_weights
-from ._svc import FORMULAS, SVC, gives_probabilities
+from ._svc import FORMULAS, SVC, KernelClassifier
 
 _SHARED = (
     "degree",
@@ -30,7 +29,7 @@ _SHARED = (
 )
 
 
-class SVCCV(NativeClassifier):
+class SVCCV(KernelClassifier):
     """Finds the best `SVC` on a grid, as ``GridSearchCV`` would, sharing work between its fits.
 
     Parameters
@@ -202,11 +201,6 @@ class SVCCV(NativeClassifier):
         self.best_index_ = int(np.argmin(results["rank_test_score"]))
         self.best_params_ = params[self.best_index_]
         self.best_score_ = float(means[self.best_index_])
-
-    @available_if(gives_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: MatrixLike) -> Floats:
-        """Return the probability of each class."""
-        return self._apply("predict_proba", X)
 
     def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the score that `scoring` gives the best estimator."""

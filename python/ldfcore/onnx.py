@@ -93,7 +93,7 @@ def _svm_scores(add: _Graph, x: str, model: _native.SvmModel, break_ties: bool) 
         )
     first, second = np.transpose(list(combinations(range(count), 2)))
     if model.kernel.type == _native.KernelType.linear:
-        values = add.affine(x, model.hyperplanes(), model.intercepts)
+        values = add.affine(x, *model.hyperplanes())
     else:
         kernel = _kernel_values(add, x, model.kernel, model.support_vectors)
         own = np.repeat(np.arange(count), model.support_counts)
@@ -137,7 +137,11 @@ def _input(add: _Graph, operator: Any) -> str:
 
 def _labels(estimator: Any) -> np.ndarray[Any, Any]:
     labels = np.array(estimator.classes_.tolist())
-    return labels.astype(np.int64 if labels.dtype.kind in "biuf" else str)
+    if labels.dtype.kind == "U":
+        return labels
+    if labels.dtype.kind not in "biuf" or labels.max() >= 2**63 or labels.min() < -(2**63):
+        raise ValueError(f"ONNX labels are text or 64-bit integers, which {labels[-1]!r} is not")
+    return labels.astype(np.int64)
 
 
 def convert(scope: Any, operator: Any, container: Any) -> None:

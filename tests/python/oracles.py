@@ -9,6 +9,10 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 
+def dense(matrix):
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
 def kernel_matrix(A, B, kernel, gamma, coef0=0.0, degree=3):
     if kernel == "rbf":
         return np.exp(-gamma * cdist(A, B, "sqeuclidean"))
@@ -31,7 +35,7 @@ def svc_conditions(svc, X, y, weights=None):
         X, X[svc.support_], svc.kernel, svc.model_.kernel.gamma, svc.coef0, svc.degree
     )
     weights = np.ones(len(y)) if weights is None else weights
-    coefficients = svc.dual_coef_ * (-1 if len(svc.classes_) == 2 else 1)
+    coefficients = dense(svc.dual_coef_) * (-1 if len(svc.classes_) == 2 else 1)
     violation = objective = 0
     for a, b in combinations(range(len(svc.classes_)), 2):
         first, second = (y == svc.classes_[c] for c in (a, b))
@@ -61,7 +65,7 @@ def svc_conditions(svc, X, y, weights=None):
 
 def linear_svm_gap(svm, X, y, weights=None):
     """The worst relative duality gap and the summed primal, after checking feasibility."""
-    X = X.toarray() if sparse.issparse(X) else X
+    X = dense(X)
     cost = svm.C * (np.ones(len(y)) if weights is None else weights)
     centred = X - X.mean(0) if svm.fit_intercept else X
     gaps, total = [], 0

@@ -66,6 +66,11 @@ def test_hard_margin_has_the_width_of_the_gap(rows, features, gap, loss):
         svm.fit(*XOR)
 
 
+def test_huge_values_converge(loss):
+    X, y = blobs(100, 3, distance=9)
+    assert LinearSVC(loss=loss).fit(1e12 * X, y).score(1e12 * X, y) == 1
+
+
 def test_the_intercept_is_free(loss):
     X, y = blobs(100, 1, distance=0)
     X = 0.3 * X + 1000 + 5 * y[:, None]

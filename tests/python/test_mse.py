@@ -42,6 +42,12 @@ def test_a_huge_column_does_not_drown_the_rest_in_sample_space():
     assert_allclose(MSEClassifier().fit(X, y).decision_function(X), 2 * y - 1, atol=1e-5)
 
 
+def test_the_automatic_grid_reaches_small_columns_beside_a_huge_one():
+    X, y = blobs(200, 3, distance=9)
+    X[:, 2] *= 1e7
+    assert MSEClassifier("auto").fit(X, y).score(X, y) == 1
+
+
 def test_fisher_margins_give_fishers_direction():
     X, y = blobs(200, 5)
     X, y = X[(y == 0) | (np.arange(200) < 90)], y[(y == 0) | (np.arange(200) < 90)]

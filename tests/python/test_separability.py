@@ -55,6 +55,12 @@ def test_a_tiny_gap_and_wild_scales(model, seed):
     assert_certificate(model.certificate_, X, 2.0 * y - 1)
 
 
+@pytest.mark.parametrize("seed", [1150, 1563])
+def test_dependent_columns_do_not_send_the_weights_away(seed):
+    X, y, weights = awkward(seed, most_rows=1500 if seed == 1150 else 150)
+    assert np.abs(HoKashyap(tol=1e-12).fit(X, y, weights).coef_).max() < 10
+
+
 def test_iris_and_xor():
     X, y = load_iris(return_X_y=True)
     setosa = check_separability(X, y == 0)

@@ -80,7 +80,7 @@ def test_sparse_rows_train_and_predict(kernel, dtype):
     assert svc_conditions(svc, X, y)[0] <= 1.1e-3
     expected = (
         kernel_matrix(X.astype(float), X[svc.support_].astype(float), kernel, 0.05, 0.2)
-        @ svc.dual_coef_[0]
+        @ svc.dual_coef_.toarray()[0]
     )
     for form in (X, sparse.csr_array(X)):
         assert_allclose(
@@ -204,6 +204,21 @@ def test_close_rows_far_from_the_centre_keep_their_distance():
         kernel_matrix(X, svc.support_vectors_, "rbf", 1) @ svc.dual_coef_[0] + svc.intercept_,
         atol=1e-5,
     )
+
+
+@pytest.mark.parametrize("C", [1, np.inf])
+def test_a_timestamp_column_leaves_the_linear_margin_intact(C):
+    X, y = blobs(150, 2, distance=9)
+    X = np.c_[X, 1.7e9 + 86400 * np.random.default_rng(0).random(150)]
+    svc = SVC(kernel="linear", C=C).fit(X, y)
+    assert np.min((2 * y - 1) * svc.decision_function(X)) == pytest.approx(1, abs=1.1e-3)
+    assert_allclose(X @ svc.coef_[0] + svc.intercept_, svc.decision_function(X), atol=1e-9)
+
+
+def test_probabilities_keep_the_accuracy_with_two_rows_a_class():
+    X, y = load_digits(return_X_y=True)
+    scores = [SVC(probability=p).fit(X[:20], y[:20]).score(X, y) for p in (True, False)]
+    assert scores[0] >= scores[1] - 0.02
 
 
 def test_overflow_names_the_kernel_parameters():

@@ -32,6 +32,15 @@ struct SvmParameters {
   std::vector<double> margins;
   /// Empty, or (slope, offset) for each pair: the log odds of class a are slope * value + offset.
   Matrix sigmoids;
+  /// For a linear kernel, a point that both x and the support vectors are measured from, so that
+  /// offsets cannot cancel. Empty means the origin.
+  std::vector<double> centre;
+};
+
+/// The value of each pair as normal . x + intercept.
+struct Hyperplanes {
+  Matrix normals;
+  std::vector<double> intercepts;
 };
 
 /// An immutable trained SVM; copies share their data. It computes in the precision of its input,
@@ -57,8 +66,8 @@ class SvmModel {
   /// These two need a model fitted with SvmOptions::probability.
   Matrix predict_proba(const MatrixView& x, const RunOptions& options = {}) const;
   Matrix predict_log_proba(const MatrixView& x, const RunOptions& options = {}) const;
-  /// For a linear kernel, the normal w of each pair's hyperplane as a row.
-  Matrix hyperplanes() const;
+  /// For a linear kernel.
+  Hyperplanes hyperplanes() const;
 
  private:
   struct State;

@@ -104,12 +104,7 @@ Span<DoubleRow> BlockReader::read(Span<RowId> ids) {
 }
 
 Samples centred_copy(const Input& x, const std::vector<double>& centre) {
-  RowFormat format;
-  for (std::int32_t j = 0; j < x.cols(); ++j) {
-    if (centre[j] == 0) continue;
-    format.centre_columns.push_back(j);
-    format.centre_values.push_back(centre[j]);
-  }
+  const RowFormat format = centred_on(centre, x.cols());
   Samples copy{x.rows(), x.cols(), {}, {}, {0}};
   std::vector<double> values;
   RowReader reader(x);

@@ -112,12 +112,25 @@ double RowFormat::dot_cycles(std::size_t value_bytes) const {
          0.05 * (nonzeros - common_nonzeros);
 }
 
-RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre) {
+RowFormat centred_on(const std::vector<double>& centre, Index cols) {
   RowFormat format;
-  format.cols = x.cols();
-  if (centre) {
-    format = median_centre(x, spread_sample(rows, std::min<Index>(31, rows.size / 32) | 1));
+  format.cols = cols;
+  for (std::int32_t j = 0; j < length(centre); ++j) {
+    if (centre[j] == 0) continue;
+    format.centre_columns.push_back(j);
+    format.centre_values.push_back(centre[j]);
   }
+  return format;
+}
+
+RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre) {
+  const Index sample_size = std::min<Index>(31, rows.size / 32) | 1;
+  return choose_format(
+      x, rows,
+      centre ? median_centre(x, spread_sample(rows, sample_size)) : centred_on({}, x.cols()));
+}
+
+RowFormat choose_format(const Input& x, Span<RowId> rows, RowFormat format) {
   measure_sparsity(x, spread_sample(rows, std::min<Index>(256, rows.size / 16 + 3)), format);
   const double dense_cycles = format.dot_cycles(4);
   format.sparse = true;
@@ -131,17 +144,6 @@ std::vector<double> dense_centre(const RowFormat& format) {
     centre[format.centre_columns[c]] = format.centre_values[c];
   }
   return centre;
-}
-
-double centred_dot_centre(const RowView& row, const RowFormat& format) {
-  double sum = 0;
-  Index c = 0;
-  subtract_centre(row, format, [&](Index column, double value) {
-    if (c < length(format.centre_columns) && format.centre_columns[c] == column) {
-      sum += value * format.centre_values[c++];
-    }
-  });
-  return sum;
 }
 
 std::vector<double> squared_norms(const Input& x, const RowFormat& format, Span<RowId> rows,

@@ -36,6 +36,11 @@ RowFormat median_centre(const Input& x, const std::vector<RowId>& sample);
 /// Judges from a sample of `rows`. The centre is its median, which removes offsets as the mean
 /// would, but leaves sparse columns sparse and makes nearly constant ones so.
 RowFormat choose_format(const Input& x, Span<RowId> rows, bool centre);
+/// The same around the centre of `format`.
+RowFormat choose_format(const Input& x, Span<RowId> rows, RowFormat format);
+
+/// A dense format with this centre, which may be empty.
+RowFormat centred_on(const std::vector<double>& centre, Index cols);
 
 /// Calls emit(column, value) for the stored or centred columns of row - centre, ascending.
 template <class Emit>
@@ -53,9 +58,6 @@ void subtract_centre(const RowView& row, const RowFormat& format, const Emit& em
 
 /// The centre with its zeros.
 std::vector<double> dense_centre(const RowFormat& format);
-
-/// (row - centre) . centre
-double centred_dot_centre(const RowView& row, const RowFormat& format);
 
 std::vector<double> squared_norms(const Input& x, const RowFormat& format, Span<RowId> rows,
                                   Context& context);

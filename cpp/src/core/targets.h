@@ -1,6 +1,7 @@
 // Labels and weights, checked and numbered.
 #pragma once
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <vector>
 
@@ -50,7 +51,10 @@ inline Index positive_class(Index classes, Index hyperplane) {
 
 /// The class of the largest score, or by sign if there is one.
 inline Index best_class(const double* scores, Index count) {
-  return count == 1 ? Index(*scores > 0) : std::max_element(scores, scores + count) - scores;
+  if (count == 1) return Index(*scores > 0);
+  // The value first and then its place: that has no branch to mispredict at each new maximum.
+  const double largest = Eigen::Map<const Eigen::VectorXd>(scores, count).maxCoeff();
+  return std::find(scores, scores + count - 1, largest) - scores;
 }
 
 /// The label of best_class() for each row.

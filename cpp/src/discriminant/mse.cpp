@@ -51,6 +51,16 @@ Matrix total_scatter(const Scatter& scatter, const Vector& mean) {
   return total;
 }
 
+/// From too little to hold back the smallest column, to enough to flatten a typical one.
+std::vector<double> alpha_grid(const Vector& squares) {
+  const double typical = std::max(squares.mean(), 1e-200);
+  const double least = (squares.array() > 0).select(squares, typical).minCoeff();
+  const double low = std::log10(std::min(1e-6 * typical, 1e-2 * least)),
+               high = std::log10(100 * typical);
+  const Index count = std::min<Index>(33, 1 + std::lround(2 * (high - low)));
+  return to_std(Eigen::pow(10.0, Eigen::ArrayXd::LinSpaced(count, low, high)));
+}
+
 void solve_all(const NormalEquations& equations, const Matrix& rights, const Vector& mean,
                const Vector& response_means, Solution& out, Context& context) {
   out.weights = Matrix(rights.rows, rights.cols);
@@ -81,10 +91,7 @@ Solution solve_in_feature_space(const LeastSquares& problem, const MseOptions& o
   out.summary.alpha = options.alpha;
   if (chooses_alpha(options)) {
     std::vector<double> alphas = options.alphas;
-    // Half decades from a millionth of the mean eigenvalue to a hundred times it.
-    const double typical = std::max(map(total).trace() / double(total.rows), 1e-200);
-    for (int k = -12; options.auto_alpha && k <= 4; ++k)
-      alphas.push_back(typical * std::pow(10, k / 2.0));
+    if (options.auto_alpha) alphas = alpha_grid(map(total).diagonal());
     const AlphaChoice choice = choose_alpha(problem, total, mean, rights, alphas, context);
     out.summary.alpha = choice.alpha;
     out.summary.loo_accuracy = choice.accuracy;

@@ -67,7 +67,7 @@ class Writer {
   template <class A, class B>
   void write(const std::variant<A, B>& value) {
     write(value.index() == 1);
-    std::visit([this](const auto& held) { write(held); }, value);
+    std::visit([this](const auto& held) { this->write(held); }, value);
   }
 };
 

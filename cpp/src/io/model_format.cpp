@@ -11,7 +11,7 @@ namespace ldfcore {
 template <class Archive>
 void fields(Archive& archive, SvmParameters& p) {
   archive(p.kernel, p.features, p.classes, p.support, p.support_counts, p.support_vectors,
-          p.coefficients, p.intercepts, p.margins, p.sigmoids);
+          p.coefficients, p.intercepts, p.margins, p.sigmoids, p.centre);
 }
 
 template <class Archive>

@@ -50,7 +50,8 @@ double Newton::step() {
   a_ += distance * direction;
   z_ += distance * change;
   update_multipliers();
-  return -slope * distance / 2;
+  // Without a ridge, a step that a kink cut short says nothing of how close the minimum is.
+  return -slope * (ridge_ > 0 ? distance : std::max(distance, 1.0)) / 2;
 }
 
 // The derivative along the line is piecewise linear and rising. Regula falsi (Illinois) finds its

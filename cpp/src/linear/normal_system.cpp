@@ -19,9 +19,17 @@ void NormalSystem::set(const Array& weights, double scale, double ridge, double 
   ridge_.tail(1)[0] = problem_.has_bias ? bias_ridge / scale : 0;
   if (!factorise_) return prepare_iterations(weights);
   update_matrix(weights, ridge > 0);
-  factor_.emplace(matrix_,
-                  Cholesky::Options{4 * kEpsilon * std::sqrt(double(ridge_.size())), ridge_},
-                  context_);
+  Cholesky::Options options{4 * kEpsilon * std::sqrt(double(ridge_.size())), ridge_};
+  // Columns that are dependent over all rows stay out for good. No row would stop a step along
+  // them, so rounding in a later pivot could send the weights far away.
+  const bool first = ridge == 0 && usable_.size() == 0;
+  if (first) options.tolerance = std::max(options.tolerance, 1e-13);
+  if (usable_.size() > 0)
+    options.scales = inverse_roots(map(matrix_).diagonal() + ridge_).cwiseProduct(usable_);
+  factor_.emplace(matrix_, options, context_);
+  if (!first) return;
+  usable_ = Vector::Zero(ridge_.size());
+  for (Index p = 0; p < factor_->rank(); ++p) usable_[factor_->order()[p]] = 1;
 }
 
 // Between late Newton steps few rows enter or leave, so the matrix is patched. That leaves rounding

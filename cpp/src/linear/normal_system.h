@@ -34,6 +34,7 @@ class NormalSystem {
   Matrix matrix_;
   double weight_passed_ = 0;  // Through matrix_ since it was last formed afresh.
   std::optional<Cholesky> factor_;
+  Vector usable_;  // Without a ridge: 1 for the variables that the first matrix kept.
   std::optional<Halfspaces> weighted_rows_;
   Vector preconditioner_;
 };

@@ -31,7 +31,15 @@ class SecondOrderSolver {
     if (newton(best_, stiffness, may_switch ? newton_allowance() : 2000) || !factorise_ ||
         budget_.exhausted())
       return best_;
-    if (!hinge) return best_;
+    if (!hinge) {
+      // With slacks lost in rounding the margin is in effect hard, which is the same for both
+      // losses.
+      const SvmProblem hard = {problem_.rows, Loss::hinge, problem_.tolerance / 2};
+      const ProvenIterate found = SecondOrderSolver(hard, true, budget_, progress_, context_)
+                                      .solve(prove(hard, best_, context_));
+      keep_if_better(prove(problem_, found, context_));
+      return best_;
+    }
     // Interior multipliers are never quite zero; Newton steps from them find the exact support.
     const ProvenIterate interior = interior_point();
     if (!newton(interior, 1e3, 20)) keep_if_better(interior);

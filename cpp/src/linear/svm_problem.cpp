@@ -38,7 +38,7 @@ ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) 
   // it.
   const double stretch = (1 + 4 * kEpsilon) / out.margins.minCoeff();
   const double stretched = stretch * stretch * out.a.head(rows.x->cols()).squaredNorm() / 2;
-  if (problem.loss == Loss::hinge && stretch > 1 && stretched < out.primal) {
+  if (stretch > 1 && stretched < out.primal) {
     out.a *= stretch, out.margins *= stretch;
     out.primal = stretched;
   }

@@ -101,9 +101,12 @@ std::array<double, 2> calibrate_pair(SmoSolver& solver, const DualProblem& probl
                    pick(full.beta),
                    full.error};
   for (const Index k : near) part.rows.push_back(problem.rows[k]);
-  // A class with one such row cannot be held out; the values of the full fit then stand in.
-  const Index first_class = (map(part.linear).array() > 0).count();
-  if (std::min(first_class, length(near) - first_class) > 1)
+  // Holding out one of very few rows tilts the boundary against it, which would turn the sigmoid
+  // upside down. The values of the full fit then stand in, kept modest by Platt's targets.
+  const auto smaller_side = [](const auto& sides) {
+    return std::min((sides > 0).count(), (sides < 0).count());
+  };
+  if (smaller_side(y) >= 10 && smaller_side(map(part.linear).array()) > 1)
     values(near) = held_out_values(solver, part, settings, seed, context, share);
 
   const auto total_of = [&](RowId row) {

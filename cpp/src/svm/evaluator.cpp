@@ -24,11 +24,12 @@ Matrix repeat_row(const std::vector<double>& row, Index count) {
 template <class T>
 struct SvmEvaluator::Prepared {
   Prepared(const SvmParameters& model, Context& context)
-      : coefficients(model.coefficients.values.begin(), model.coefficients.values.end()),
-        biases(model.intercepts) {
+      : coefficients(model.coefficients.values.begin(), model.coefficients.values.end()) {
     const Input vectors(model.support_vectors.view());
     const std::vector<RowId> all = all_rows(vectors.rows());
-    format = choose_format(vectors, all, ignores_shifts(model.kernel));
+    format = model.kernel.type == KernelType::gaussian
+                 ? choose_format(vectors, all, true)
+                 : choose_format(vectors, all, centred_on(model.centre, model.features));
     rows.resize(all.size());
     store.add(vectors, format, all, rows.data(), context);
     double largest = 0;
@@ -50,20 +51,6 @@ struct SvmEvaluator::Prepared {
                          double(vectors.rows());
     suits_float32 = within_float32(largest) && noise < 0.005 && squares > 1e-30 &&
                     fits_float32(terms, rounding_scale(terms, largest));
-    if (model.kernel.type == KernelType::linear) centre_biases(model, vectors);
-  }
-
-  /// With a linear kernel, w.x + b = w.(x - centre) + (b + w.centre).
-  void centre_biases(const SvmParameters& model, const Input& vectors) {
-    RowReader reader(vectors);
-    const Index classes = length(model.classes);
-    for (Index c = 0, j = 0; c < classes; ++c) {
-      for (const Index end = j + model.support_counts[c]; j < end; ++j) {
-        const double dot = centred_dot_centre(reader.read(j), format);
-        for (Index o = 0; o + 1 < classes; ++o)
-          biases[pair_of(classes, c, o)] += model.coefficients(o, j) * dot;
-      }
-    }
   }
 
   RowFormat format;
@@ -71,7 +58,7 @@ struct SvmEvaluator::Prepared {
   RowStore<T> store;
   std::vector<Row<T>> rows;
   std::vector<T> coefficients;
-  std::vector<double> biases;
+
   bool suits_float32 = false;
 };
 
@@ -133,7 +120,7 @@ void SvmEvaluator::evaluate_formula(const Input& x, Context& context, const Sink
     T* tile = mine.tile.reserve(kHeight * width);
     T* sums = mine.sums.reserve((classes - 1) * width);
     std::vector<Row<T>> coefficients(classes - 1);
-    Matrix values = repeat_row(model.biases, count);
+    Matrix values = repeat_row(model_.intercepts, count);
     for (Index c = 0, begin = 0; c < classes; begin += model_.support_counts[c++]) {
       const Index end = begin + model_.support_counts[c];
       for (Index top = begin; top < end; top += kHeight) {

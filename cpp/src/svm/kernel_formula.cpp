@@ -52,14 +52,16 @@ double rounding_scale(const compute::KernelTerms& kernel, double squared_norm) {
       break;
   }
   // tanh flattens out, so the error of a large argument rarely reaches the value.
-  return std::sqrt(1 + std::min(argument + std::abs(kernel.coef0), 1e6));
+  return std::sqrt(1 + std::min(argument + std::abs(kernel.coef0), 1e3));
 }
 
 bool fits_float32(const compute::KernelTerms& kernel, double largest_scale) {
   // The values of a bounded kernel do not grow with their errors.
-  const bool bounded = kernel.formula == Formula::gaussian || kernel.formula == Formula::sigmoid;
+  const double limit = kernel.formula == Formula::gaussian  ? 400
+                       : kernel.formula == Formula::sigmoid ? 30
+                                                            : 1e5;
   return !kernel.subtract_close_rows && kernel.gamma < 1e30 && largest_scale > 1e-5 &&
-         largest_scale < (bounded ? 400 : 1e5);
+         largest_scale < limit;
 }
 
 void require_no_overflow(const Kernel& kernel, double scale) {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/check.h"
+#include "core/affine_map.h"
 #include "core/multiclass.h"
 #include "core/softmax.h"
 #include "ldfcore/svm.h"
@@ -31,6 +31,10 @@ SvmParameters checked(SvmParameters p) {
   require_all_finite("the intercepts of an SVM", p.intercepts);
   if (p.sigmoids.rows != 0 || !p.sigmoids.values.empty())
     require_shape("the sigmoids of an SVM", p.sigmoids, length(p.intercepts), 2);
+  require(
+      p.centre.empty() || (p.kernel.type == KernelType::linear && length(p.centre) == p.features),
+      "only a linear SVM has a centre, of its own width");
+  require_all_finite("the centre of an SVM", p.centre);
   const bool precomputed = p.kernel.type == KernelType::precomputed;
   const MatrixView vectors = p.support_vectors.view();
   require(vectors.rows() == count && vectors.cols() == (precomputed ? 0 : p.features) &&
@@ -38,6 +42,29 @@ SvmParameters checked(SvmParameters p) {
           "the support vectors of an SVM have the wrong shape or indices");
   if (count > 0 && !precomputed) static_cast<void>(Input(vectors));
   return p;
+}
+
+Hyperplanes hyperplanes_of(const SvmParameters& p) {
+  Hyperplanes planes{Matrix(length(p.intercepts), p.features), p.intercepts};
+  if (p.support.empty()) return planes;
+  const Input vectors(p.support_vectors.view());
+  const RowFormat format = centred_on(p.centre, p.features);
+  RowReader reader(vectors);
+  const Index count = length(p.classes);
+  for (Index c = 0, j = 0; c < count; ++c) {
+    for (const Index end = j + p.support_counts[c]; j < end; ++j) {
+      const RowView row = reader.read(j);
+      for (Index o = 0; o + 1 < count; ++o) {
+        const double coefficient = p.coefficients(o, j);
+        if (coefficient == 0) continue;
+        double* normal = planes.normals.row(pair_of(count, c, o));
+        subtract_centre(row, format,
+                        [&](Index f, double value) { normal[f] += coefficient * value; });
+      }
+    }
+  }
+  if (!p.centre.empty()) map(planes.intercepts) -= map(planes.normals) * map(p.centre);
+  return planes;
 }
 
 void require_calibrated(const SvmParameters& p) {
@@ -75,10 +102,20 @@ Matrix tally(const Matrix& pairwise, Index classes, bool with_confidence) {
 }  // namespace
 
 struct SvmModel::State {
-  explicit State(SvmParameters given) : parameters(checked(std::move(given))) {}
+  explicit State(SvmParameters given) : parameters(checked(std::move(given))) {
+    // Hyperplanes predict faster than support vectors, unless they would be far larger.
+    const double stored = std::visit([](const auto& values) { return double(values.size()); },
+                                     parameters.support_vectors.values);
+    if (parameters.kernel.type != KernelType::linear ||
+        double(parameters.intercepts.size()) * double(parameters.features) > 8 * stored)
+      return;
+    planes = hyperplanes_of(parameters);
+    plane_values.emplace(planes->normals, planes->intercepts);
+  }
 
   void evaluate(const MatrixView& x, const RunOptions& options,
                 const SvmEvaluator::Sink& sink) const {
+    if (plane_values) return plane_values->for_each(x, options, sink);
     const Input input(x, parameters.features);
     Context context(options);
     input.require_finite(context);
@@ -119,6 +156,8 @@ struct SvmModel::State {
 
   const SvmParameters parameters;
   const SvmEvaluator evaluator{parameters};
+  std::optional<Hyperplanes> planes;
+  std::optional<AffineMap> plane_values;
 };
 
 SvmModel::SvmModel(SvmParameters parameters)
@@ -155,30 +194,10 @@ Matrix SvmModel::predict_log_proba(const MatrixView& x, const RunOptions& option
   return log_softmax(decision_function(x, options));
 }
 
-Matrix SvmModel::hyperplanes() const {
-  const SvmParameters& p = parameters();
-  require(p.kernel.type == KernelType::linear, "only an SVM with a linear kernel has hyperplanes");
-  Matrix normals(length(p.intercepts), p.features);
-  if (p.support.empty()) return normals;
-  // The coefficients sum to zero, so centring changes nothing but the rounding.
-  const Input vectors(p.support_vectors.view());
-  const std::vector<RowId> all = all_rows(vectors.rows());
-  const RowFormat format = choose_format(vectors, all, true);
-  RowReader reader(vectors);
-  const Index count = length(p.classes);
-  for (Index c = 0, j = 0; c < count; ++c) {
-    for (const Index end = j + p.support_counts[c]; j < end; ++j) {
-      const RowView row = reader.read(j);
-      for (Index o = 0; o + 1 < count; ++o) {
-        const double coefficient = p.coefficients(o, j);
-        if (coefficient == 0) continue;
-        double* normal = normals.row(pair_of(count, c, o));
-        subtract_centre(row, format,
-                        [&](Index f, double value) { normal[f] += coefficient * value; });
-      }
-    }
-  }
-  return normals;
+Hyperplanes SvmModel::hyperplanes() const {
+  require(parameters().kernel.type == KernelType::linear,
+          "only an SVM with a linear kernel has hyperplanes");
+  return state_->planes ? *state_->planes : hyperplanes_of(parameters());
 }
 
 }  // namespace ldfcore

@@ -25,20 +25,6 @@ void for_each_support_vector(const TrainingSet& set, double c, const PairSolutio
   }
 }
 
-/// w.centre, for the w of a linear kernel.
-double normal_dot_centre(const TrainingSet& set, const RowFormat& format, const PairSolution& pair,
-                         std::vector<double>& dots) {
-  if (format.centre_columns.empty()) return 0;
-  RowReader reader(set.x);
-  double sum = 0;
-  for (Index k = 0; k < length(pair.rows); ++k) {
-    double& dot = dots[pair.rows[k]];
-    if (std::isnan(dot)) dot = centred_dot_centre(reader.read(pair.rows[k]), format);
-    sum += pair.beta[k] * dot;
-  }
-  return sum;
-}
-
 }  // namespace
 
 PairSolution::PairSolution(const DualProblem& problem, const DualSolution& solution)
@@ -94,16 +80,15 @@ SvmParameters assemble_model(const TrainingSet& set, const Kernel& kernel, const
         set.x.gather(std::vector<RowId>(model.support.begin(), model.support.end()), context);
 
   model.coefficients = Matrix(set.class_count() - 1, count);
-  std::vector<double> centre_dots(kernel.type == KernelType::linear ? set.x.rows() : 0, NAN);
+  if (kernel.type == KernelType::linear && !centre.centre_columns.empty())
+    model.centre = dense_centre(centre);
   auto pair = pairs.begin();
   for (const auto& classes : class_pairs(set.class_count())) {
     for_each_support_vector(set, c, *pair, [&](RowId row, double beta) {
       const int against = class_of[row] == classes.first ? classes.second - 1 : classes.first;
       model.coefficients(against, column[row]) = beta;
     });
-    const double shift =
-        centre_dots.empty() ? 0 : normal_dot_centre(set, centre, *pair, centre_dots);
-    model.intercepts.push_back(pair->bias - shift);
+    model.intercepts.push_back(pair->bias);
     model.margins.push_back(pair->squared_norm > 0 ? 1 / std::sqrt(pair->squared_norm) : kInfinity);
     if (pair->sigmoid) {
       model.sigmoids.values.insert(model.sigmoids.values.end(), pair->sigmoid->begin(),

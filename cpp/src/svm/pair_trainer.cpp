@@ -61,13 +61,15 @@ DualSolution solve_pair(SmoSolver& solver, const KernelData& data, DualProblem& 
                         const SmoSettings& settings, Context& context, double share) {
   // SMO's work grows with the square of the rows, and the linear solver's with that of the
   // features.
+  // The latter also proves whether a hard margin exists, whatever the scaling.
+  const bool large = double(problem.rows.size()) > std::clamp(4 * data.x.row_size(), 400.0, 3000.0);
   const bool linear =
-      data.kernel.type == KernelType::linear &&
-      double(problem.rows.size()) > std::clamp(4 * data.x.row_size(), 400.0, 3000.0);
+      data.kernel.type == KernelType::linear && (large || std::isinf(problem.upper[0]));
   if (!linear) return solver.solve(problem, settings, context, share);
   const std::int64_t used = start_from_linear_solver(data.x, settings, problem, context, share);
   problem.start_gradient.clear();
   SmoSettings rest = settings;
+  rest.bounded = true;
   if (rest.max_steps) *rest.max_steps -= used;
   DualSolution solution = solver.solve(problem, rest, context, 0);
   solution.steps += used;
@@ -78,13 +80,13 @@ void make_start_feasible(DualProblem& problem) {
   std::vector<double>& beta = problem.start;
   map(beta) = map(beta).cwiseMax(map(problem.lower)).cwiseMin(map(problem.upper));
   double excess = map(beta).sum();
-  if (std::abs(excess) <= 4 * kEpsilon * map(beta).lpNorm<1>()) return;
+  const double dust = 4 * kEpsilon * map(beta).lpNorm<1>();
   // Free variables give way first, as they are the ones that would move anyway.
   for (const bool bounded_too : {false, true}) {
-    for (Index k = 0; k < length(beta) && excess != 0; ++k) {
+    for (Index k = 0; k < length(beta) && std::abs(excess) > dust; ++k) {
       const bool bounded = beta[k] == problem.lower[k] || beta[k] == problem.upper[k];
       if (beta[k] * excess <= 0 || (bounded && !bounded_too)) continue;
-      const double taken = std::abs(beta[k]) < std::abs(excess) ? beta[k] : excess;
+      const double taken = std::abs(beta[k]) <= std::abs(excess) + dust ? beta[k] : excess;
       beta[k] -= taken;
       excess -= taken;
     }

@@ -79,7 +79,8 @@ class SmoSolver::Run {
     for (int rounds = 0; status == Status::converged; ++rounds) {
       const double violation = verify();
       // A violation that is lost in the rounding of float64 itself proves nothing.
-      const double noise = measure().noise<double>();
+      // The worst of many rows is off by several times the typical error.
+      const double noise = 8 * measure().noise<double>();
       if (violation + noise <= 1.05 * settings_.tolerance && violation <= settings_.tolerance)
         break;
       const bool hopeless = violation <= noise || violation <= target() || rounds == 10;
@@ -245,7 +246,7 @@ class SmoSolver::Run {
       if (outer % 8 == 0 || outer < 8 || std::isinf(widest_box_)) measures = measure();
       const Extremes extremes = v_.extremes(active.size());
       const double goal = std::max(target(), 0.5 * measures.noise<T>());
-      if (std::isinf(widest_box_) && active.is_complete()) require_bounded();
+      if (std::isinf(widest_box_) && active.is_complete() && !settings_.bounded) require_bounded();
       if (extremes.violation() <= goal) {
         if (active.is_complete()) return Status::converged;
         active.restore(kernel.matrix(), context_);
@@ -323,6 +324,11 @@ class SmoSolver::Run {
     Index moved = 0;
     for (Index c = 0; c < size; ++c) {
       const Index k = chosen[c];
+      // A variable a rounding error off its bound would pass for free, and so set the bias.
+      const double dust = 1e-14 * std::max(std::abs(v_.beta[k]), std::abs(sub_.beta[c]));
+      for (const double bound : {v_.lower[k], v_.upper[k]}) {
+        if (std::abs(sub_.beta[c] - bound) <= dust) sub_.beta[c] = bound;
+      }
       const double change = sub_.beta[c] - v_.beta[k];
       if (change == 0) continue;
       ++moved;
@@ -349,7 +355,8 @@ class SmoSolver::Run {
     if (sum > 0 && norm <= 100 * kEpsilon * scaled_sum * scaled_sum) {
       throw NotSeparableError(
           "C is infinite, but this kernel does not separate the classes: their convex hulls meet "
-          "in feature space, to within rounding. Use a finite C.");
+          "in feature space, to within rounding. Use a finite C; or, if the features are unscaled "
+          "or gamma is tiny, correct that.");
     }
   }
 

@@ -39,6 +39,8 @@ struct SmoSettings {
   double total_cache_bytes = 0;
   /// Without it, float32 has the last word wherever its rounding is within ten tolerances.
   bool verify = true;
+  /// Whether an infinite box is known to hold an optimum.
+  bool bounded = false;
 };
 
 struct DualSolution {
