@@ -35,6 +35,8 @@ SUITES = {
     "probability": selection.probability,
     "nystroem": selection.nystroem,
     "sweep": sweep.cases,
+    "kernel-rate": svc.kernel_rate,
+    "size": sweep.sizes,
 }
 
 

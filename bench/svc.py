@@ -81,3 +81,17 @@ def large(folder):
         return []
     whole = case("mnist 60000", lambda: datasets.load(folder, "mnist").map(lambda X: X / 255), 10)
     return [replace(whole, contenders={OURS: whole.contenders[OURS]})]
+
+
+def rate(features, data):
+    """Counts only the products, not the exponentials that the kernel loop also computes."""
+    X = np.random.default_rng(0).normal(size=(20_000, features)).astype(np.float32)
+    model = importlib.import_module(OURS).SVC(C=0.01).fit(X[:4000], np.arange(4000) % 2)
+    ours = 2e-9 * X.size * len(model.support_) / best_time(lambda: model.predict(X), 0.5)[0]
+    square = np.ones((3000, 3000), np.float32)
+    product = 2e-9 * 3000**3 / best_time(lambda: square @ square, 0.5)[0]
+    return {"GFLOPS": ours, "matrix_product_GFLOPS": product, "share": ours / product}
+
+
+def kernel_rate(folder):
+    return [Case(f"{d} features", lambda: None, {OURS: partial(rate, d)}) for d in (16, 123, 784)]

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 
 import datasets
 import ldfcore
-from harness import OURS, Case, best_time
+from harness import OURS, Case, best_time, time_fit
 
 SVC = ldfcore.SVC, svm.SVC
 METHODS = {
@@ -138,4 +138,31 @@ def cases(folder):
             ],
             timed,
         ),
+    ]
+
+
+def sizes(folder):
+    """Time and memory at a usual size and at ten times that."""
+
+    def fit(make, data):
+        return {
+            "input_MB": data.X.nbytes / 2**20,
+            **time_fit(lambda: make().fit(data.X, data.y), most=1)[0],
+        }
+
+    methods = {
+        "SVC": (ldfcore.SVC, 20_000),
+        "SVCCV": (ldfcore.SVCCV, 1000),
+        "NystroemSVC": (ldfcore.NystroemSVC, 50_000),
+        "LinearSVC hinge": (partial(ldfcore.LinearSVC, loss="hinge"), 100_000),
+        "LDA": (ldfcore.LinearDiscriminantAnalysis, 100_000),
+        "MSE auto": (partial(ldfcore.MSEClassifier, "auto"), 100_000),
+        "Perceptron": (METHODS["perceptron"][0], 100_000),
+        "HoKashyap": (ldfcore.HoKashyap, 100_000),
+        "LPClassifier": (ldfcore.LPClassifier, 100_000),
+    }
+    return [
+        Case(f"{name} {rows}x50", partial(gaussians, rows, 50), {OURS: partial(fit, make)})
+        for name, (make, usual) in methods.items()
+        for rows in (usual, 10 * usual)
     ]

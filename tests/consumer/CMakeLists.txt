@@ -18,5 +18,8 @@ foreach(example train serve)
   target_link_libraries(${example} PRIVATE ldfcore::ldfcore)
 endforeach()
 
+add_executable(native_bench ../../bench/native.cpp)
+target_link_libraries(native_bench PRIVATE ldfcore::ldfcore)
+
 enable_testing()
 add_test(NAME consumer COMMAND consumer)

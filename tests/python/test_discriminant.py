@@ -70,6 +70,20 @@ def test_generalized_eigh_agrees_with_scipy(side):
 
 
 @pytest.mark.parametrize(
+    "values",
+    [np.zeros(9), np.repeat([5, 0, -5], 23), np.logspace(80, -80, 70)],
+    ids=["zero", "tied", "graded"],
+)
+def test_generalized_eigh_on_degenerate_spectra(values):
+    Q = np.linalg.qr(np.random.default_rng(0).normal(size=(len(values), len(values))))[0]
+    for A in (Q * values @ Q.T, np.diag(values[::-1])):
+        found, vectors = generalized_eigh(A, np.eye(len(A)))
+        assert_allclose(found, values, atol=1e-13 * values[0])
+        assert_allclose(vectors * found @ vectors.T, A, atol=1e-13 * values[0])
+        assert_allclose(vectors.T @ vectors, np.eye(len(A)), atol=1e-13)
+
+
+@pytest.mark.parametrize(
     ("A", "B", "cause"),
     [
         (np.eye(2), np.ones((2, 2)), "positive definite"),

@@ -99,6 +99,19 @@ void pack_row(const double* values, const double* centre, double factor, Index s
   }
 }
 
+void rotate(const Rotation* rotations, Index count, double* rows) {
+  constexpr Index kWidth = kDensePanelWidth<double>;
+  for (Index k = 0; k < count; ++k) {
+    const auto cosine = Wide::all(rotations[k].cosine), sine = Wide::all(rotations[k].sine);
+    double* first = rows + rotations[k].row * kWidth;
+    LDFCORE_UNROLL for (Index j = 0; j < kWidth; j += Wide::kLanes) {
+      const auto u = Wide::load(first + j), v = Wide::load(first + kWidth + j);
+      Wide::store(first + j, pmadd(cosine, u, pmul(sine, v)));
+      Wide::store(first + kWidth + j, psub(pmul(cosine, v), pmul(sine, u)));
+    }
+  }
+}
+
 void widen(const float* from, Index size, double* __restrict to) {
   for (Index k = 0; k < size; ++k) to[k] = from[k];
 }

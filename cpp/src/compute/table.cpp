@@ -11,6 +11,6 @@ constexpr Routines<T> kRoutines = {product<T>, kernel_block<T>, kernel_sums<T>, 
 
 extern const Table kTable;
 const Table kTable = {
-    kRoutines<float>, kRoutines<double>, {dots, add_rows, pack_row, widen, kernel_of_dots}};
+    kRoutines<float>, kRoutines<double>, {dots, add_rows, pack_row, widen, kernel_of_dots, rotate}};
 
 }  // namespace ldfcore::compute::LDFCORE_ISA

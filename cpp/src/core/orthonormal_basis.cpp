@@ -1,19 +1,8 @@
 #include "core/decompositions.h"
 
-#include <Eigen/Eigenvalues>
-
-#include "core/projection.h"
+#include "core/design.h"
 
 namespace ldfcore {
-
-Spectrum symmetric_spectrum(const Matrix& a, Context& context) {
-  context.monitor().checkpoint();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver{Eigen::MatrixXd(map(a))};
-  require(solver.info() == Eigen::Success,
-          "the eigenvalues did not converge; is the input finite?");
-  return {solver.eigenvalues().reverse(),
-          to_matrix(solver.eigenvectors().rowwise().reverse().transpose())};
-}
 
 // Gram-Schmidt, repeated for as long as a pass removes most of what is left.
 Matrix orthonormal_basis(const Eigen::MatrixXd& columns, Context& context, double tolerance) {
