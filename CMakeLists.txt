@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(ldfcore VERSION 0.1.0 LANGUAGES CXX)
 
 option(LDFCORE_BUILD_TESTS "Build the C++ tests (needs doctest)" OFF)
-option(LDFCORE_BUILD_PYTHON "Build the Python extension (needs pybind11)" ${SKBUILD})
+option(LDFCORE_BUILD_PYTHON "Build the Python extension (needs pybind11)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

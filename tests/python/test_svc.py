@@ -120,6 +120,11 @@ def test_cache_and_shrinking_keep_the_optimum(options):
         assert svc.summary_.cache_hit_rate > 0.3
 
 
+@pytest.mark.parametrize("data", [blobs(403, 150, 7), documents(403, 7)], ids=["dense", "sparse"])
+def test_many_small_classes_share_their_blocks_correctly(data):
+    assert svc_conditions(SVC(C=10).fit(*data), *data)[0] <= 1.1e-3
+
+
 def test_precomputed_and_callable_kernels_equal_the_formula():
     X, y = blobs(900, 3, 3)
     expected = SVC(gamma=0.5, tol=1e-8).fit(X, y).decision_function(X[:50])

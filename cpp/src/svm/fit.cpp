@@ -10,9 +10,18 @@
 namespace ldfcore {
 namespace {
 
-std::vector<PairSolution> solve_pairs(const TrainingSet& set, const KernelData& data,
+std::vector<PairSolution> solve_pairs(const TrainingSet& set, KernelData& data,
                                       const SvmOptions& options, Context& context) {
-  const SmoSettings settings = smo_settings(options);
+  SmoSettings settings = smo_settings(options);
+  std::vector<Span<RowId>> small_classes;
+  for (int c = 0; c < set.class_count(); ++c) {
+    if (set.rows_of(c).size < 2 * kWholeLimit / 3) small_classes.push_back(set.rows_of(c));
+  }
+  if (small_classes.size() > 2 && has_formula(data.kernel) &&
+      entry_cycles(data.rows->format, 4) > 2) {
+    settings.total_cache_bytes -=
+        share_class_blocks(data, small_classes, settings.total_cache_bytes / 2, context);
+  }
   const auto pairs = class_pairs(set.class_count());
   std::vector<double> cycles;
   Index largest = 0;
@@ -59,7 +68,7 @@ Fit<SvmModel, SvmSummary> fit_svm(const MatrixView& x, const std::vector<int>& l
   std::vector<PairSolution> pairs;
   {
     // Gone before the support vectors are copied, which keeps the peak memory down.
-    const KernelData data(set.x, kernel, set.rows, context);
+    KernelData data(set.x, kernel, set.rows, context);
     pairs = solve_pairs(set, data, options, context);
     format = data.rows->format;
   }

@@ -1,6 +1,7 @@
 // The training rows as one kernel sees them, shared by all solvers of a fit.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -22,6 +23,14 @@ struct PreparedRows {
   std::optional<Design> design;
 };
 
+/// The rows of a small class in float64, and their kernel matrix with rows padded to 8.
+struct ClassBlock {
+  std::vector<RowId> ids;
+  std::vector<compute::Row<double>> rows;
+  RowStore<double> store;
+  std::vector<double> values;
+};
+
 struct KernelData {
   /// Prepares rows `ids` of x, in that order, or shares those of `like`, which has the same rows
   /// and kernel type. The kernel's gamma is set.
@@ -35,6 +44,8 @@ struct KernelData {
   compute::KernelTerms terms{};
   bool allows_float32 = false;
   bool known_symmetric = false;
+  /// By first row. Every pair that a class is in would otherwise compute its block again.
+  std::map<RowId, std::shared_ptr<const ClassBlock>> class_blocks;
 };
 
 /// K(row i of `left`, training row j) of a precomputed or custom kernel. The first reads it from

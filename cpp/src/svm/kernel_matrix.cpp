@@ -34,21 +34,18 @@ class FormulaMatrix final : public KernelMatrix<T> {
 
   void square(Span<RowId> ids, T* out, Context& context) override {
     const Index stride = round_up(ids.size, kLine<T>);
-    const bool half = cycles() > 2;  // Mirroring costs about a cycle an entry.
-    const Index batch =
-        half ? std::min<Index>(batch_, data_.rows->format.sparse ? 256 : 64) : batch_;
-    const Span<Row<T>> rows = load(ids, streamed_, context);
-    for (Index first = 0; first < ids.size; first += batch) {
-      const Panels<T> panels = packer_.pack(data_.rows->format, rows.part(first, batch));
-      const Index top = half ? first : 0;
-      context.parallel_ranges(ids.size - top, cycles() * double(panels.count), kChunk,
-                              [&](Index begin, Index end, int) {
-                                routines_.kernel_block(data_.terms, &rows[top + begin], end - begin,
-                                                       panels, out + (top + begin) * stride + first,
-                                                       stride);
-                              });
+    if (!lower_triangle_from_classes(ids, out, stride, context)) {
+      const bool half = cycles() > 2;  // Mirroring costs about a cycle an entry.
+      const Index batch =
+          half ? std::min<Index>(batch_, data_.rows->format.sparse ? 256 : 64) : batch_;
+      const Span<Row<T>> rows = load(ids, streamed_, context);
+      for (Index first = 0; first < ids.size; first += batch) {
+        const Index top = half ? first : 0;
+        rectangle(rows.part(top, ids.size), rows.part(first, batch), out + top * stride + first,
+                  stride, context);
+      }
+      if (!half) return;
     }
-    if (!half) return;
     mirror(out, ids.size, stride);
     for (Index i = 0; i < ids.size; ++i)
       std::fill(out + i * stride + ids.size, out + (i + 1) * stride, T(0));
@@ -103,6 +100,49 @@ class FormulaMatrix final : public KernelMatrix<T> {
     std::vector<Row<T>> rows;
     RowStore<T> store;
   };
+
+  /// For one batch of columns. It writes up to their padded count.
+  void rectangle(Span<Row<T>> rows, Span<Row<T>> cols, T* out, Index stride, Context& context) {
+    const Panels<T> panels = packer_.pack(data_.rows->format, cols);
+    context.parallel_ranges(rows.size, cycles() * double(panels.count), kChunk,
+                            [&](Index begin, Index end, int) {
+                              routines_.kernel_block(data_.terms, &rows[begin], end - begin, panels,
+                                                     out + begin * stride, stride);
+                            });
+  }
+
+  /// The shared block whose rows `ids` begins with, or null.
+  const ClassBlock* leading_class(Span<RowId> ids) const {
+    const auto found = ids.size > 0 ? data_.class_blocks.find(ids[0]) : data_.class_blocks.end();
+    if (found == data_.class_blocks.end()) return nullptr;
+    const std::vector<RowId>& own = found->second->ids;
+    return length(own) <= ids.size && std::equal(own.begin(), own.end(), ids.begin())
+               ? found->second.get()
+               : nullptr;
+  }
+
+  /// Returns false unless `ids` is two shared classes, between which little is left to compute.
+  bool lower_triangle_from_classes(Span<RowId> ids, [[maybe_unused]] T* out,
+                                   [[maybe_unused]] Index stride,
+                                   [[maybe_unused]] Context& context) {
+    const ClassBlock* a = kResident ? nullptr : leading_class(ids);
+    const Index split = a == nullptr ? 0 : length(a->ids);
+    const ClassBlock* b = a == nullptr ? nullptr : leading_class(ids.part(split, ids.size));
+    if (b == nullptr || split + length(b->ids) != ids.size) return false;
+    if constexpr (!kResident) {
+      for (Index first = 0; first < split; first += batch_) {
+        rectangle(b->rows, Span(a->rows).part(first, batch_), out + split * stride + first, stride,
+                  context);
+      }
+      for (Index i = 0; i < ids.size; ++i) {
+        const ClassBlock& own = i < split ? *a : *b;
+        const Index top = i < split ? 0 : split;
+        std::copy_n(&own.values[(i - top) * round_up(length(own.ids), 8)], i - top + 1,
+                    out + i * stride + top);
+      }
+    }
+    return true;
+  }
 
   Span<Row<T>> load(Span<RowId> ids, Loaded& into, Context& context) {
     into.rows.resize(ids.size);
@@ -228,6 +268,27 @@ template <>
 std::unique_ptr<KernelMatrix<double>> make_kernel_matrix(const KernelData& data) {
   if (has_formula(data.kernel)) return std::make_unique<FormulaMatrix<double>>(data);
   return std::make_unique<EntryMatrix>(data);
+}
+
+double share_class_blocks(KernelData& data, const std::vector<Span<RowId>>& classes,
+                          double most_bytes, Context& context) {
+  const RowFormat& format = data.rows->format;
+  double bytes = 0;
+  for (const Span<RowId>& ids : classes)
+    bytes += double(ids.size) * (8 * double(ids.size + 8) + 12 * format.row_size());
+  if (bytes > most_bytes) return 0;
+  std::vector<std::shared_ptr<ClassBlock>> blocks(classes.size());
+  context.parallel_for(length(classes), bytes * entry_cycles(format, 8) / 16, [&](Index c, int) {
+    const Span<RowId> ids = classes[c];
+    ClassBlock& block = *(blocks[c] = std::make_shared<ClassBlock>());
+    block.ids.assign(ids.begin(), ids.end());
+    block.rows.resize(ids.size);
+    block.store.add(data.x, format, ids, block.rows.data(), context);
+    block.values.resize(ids.size * round_up(ids.size, 8));
+    FormulaMatrix<double>(data).square(ids, block.values.data(), context);
+  });
+  for (auto& block : blocks) data.class_blocks[block->ids[0]] = block;
+  return bytes;
 }
 
 }  // namespace ldfcore

@@ -30,4 +30,9 @@ class KernelMatrix {
 template <class T>
 std::unique_ptr<KernelMatrix<T>> make_kernel_matrix(const KernelData& data);
 
+/// Fills data.class_blocks for these classes, and returns the bytes taken; or does nothing and
+/// returns 0 if they would be more than `most_bytes`.
+double share_class_blocks(KernelData& data, const std::vector<Span<RowId>>& classes,
+                          double most_bytes, Context& context);
+
 }  // namespace ldfcore

@@ -12,9 +12,6 @@ namespace {
 template <class T>
 constexpr double kRounding = std::numeric_limits<T>::epsilon();
 
-/// Up to this size a problem may be solved as a single block.
-constexpr Index kWholeLimit = 640;
-
 /// Notices when neither the violation nor the objective gets anywhere.
 class StallWatch {
  public:

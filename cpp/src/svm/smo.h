@@ -18,6 +18,9 @@
 
 namespace ldfcore {
 
+/// Up to this size a problem may be solved as a single block.
+inline constexpr Index kWholeLimit = 640;
+
 struct DualProblem {
   std::vector<RowId> rows;
   std::vector<double> linear;  // q
