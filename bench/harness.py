@@ -81,7 +81,7 @@ def _isolated(contender, data, time_cap):
     writer.close()
     figures = reader.recv()
     try:
-        while "unfinished_since" in figures and reader.poll(time_cap):
+        while "scoring" in figures or ("unfinished_since" in figures and reader.poll(time_cap)):
             figures = reader.recv()
     except EOFError:
         figures = {"failed": "crashed"}
@@ -125,12 +125,11 @@ def run_suite(cases, folder, wanted, with_peers):
         peers = [p for p in results.values() if "failed" not in p]
         for measure in (name for name in ours if name.endswith("_s") and peers):
             ratio = (
-                min(
-                    peer.get(measure, peer["fit_s"]) if "lower_bound" in peer else peer[measure]
-                    for peer in peers
-                )
+                min((peer[measure] for peer in peers if measure in peer), default=math.nan)
                 / ours[measure]
             )
+            if math.isnan(ratio):  # Every peer was stopped before it got there.
+                continue
             ratios.setdefault(measure[:-2], []).append(ratio)
             print(f"{case.name:24} {'RATIO':16} {measure[:-2]} {ratio:.1f}x")
     for measure, values in ratios.items():

@@ -65,10 +65,13 @@ def official(solver, data, C, loss):
 
 
 def measure(library, penalised, C, loss, loaded):
-    """Yields a lower bound before each try, which stands if the time cap ends that try."""
+    """Yields a lower bound before each try, which stands if the time cap ends that try.
+
+    Our tolerance is the gap itself, so our ladder starts at 0.01.
+    """
     data, best = loaded
     fit, start, longest = library(data, C, loss), time.perf_counter(), 0.0
-    for tol in LADDER[3:] if not penalised else LADDER:
+    for tol in LADDER[5:] if not penalised else LADDER:
         yield {"fit_s": longest, "unfinished_since": time.time()}
         seconds, found = best_time(partial(fit, tol), most=1)
         longest = max(longest, seconds)
@@ -100,6 +103,7 @@ def case(name, load, C, loss):
         lambda: optima(load(), C, loss),
         contenders,
         time_cap=TIME_CAP,
+        patience=3,
         race=True,
     )
 

@@ -51,7 +51,7 @@ def grid(folder, libraries=("scikit-learn", "intelex")):
         f"grid of {name}": partial(search, name) for name in libraries
     }
     return [
-        Case(name, load, contenders, time_cap=10, patience=20)
+        Case(name, load, contenders, time_cap=10, patience=16)
         for name, load in sets(folder).items()
     ]
 

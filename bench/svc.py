@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 import datasets
 from harness import OURS, Case, best_time, time_fit
 
-MODULES = {OURS: "ldfcore", "scikit-learn": "sklearn.svm", "intelex": "sklearnex.svm"}
+MODULES = {OURS: "ldfcore", "intelex": "sklearnex.svm", "scikit-learn": "sklearn.svm"}
 
 
 def dual_objective(model, data, gamma):
@@ -37,15 +37,18 @@ def measure(library, C, gamma, data):
     cache = {} if library == OURS else {"cache_size": 2000}
     svc = partial(importlib.import_module(MODULES[library]).SVC, C=C, gamma=gamma, **cache)
     figures, model = time_fit(lambda: svc().fit(data.X, data.y))
+    yield {**figures, "scoring": True}  # A peer that has come this far is not stopped.
     figures["predict_s"], predicted = best_time(lambda: model.predict(data.X_test), budget=1)
     figures["accuracy"] = float(np.mean(predicted == data.y_test))
     if gamma == "scale":
         gamma = 1 / (data.X.shape[1] * data.X.var())
-    return {**figures, "objective": dual_objective(model, data, gamma)}
+    yield {**figures, "objective": dual_objective(model, data, gamma)}
 
 
 def case(name, load, C, gamma="scale"):
-    return Case(name, load, {library: partial(measure, library, C, gamma) for library in MODULES})
+    return Case(
+        name, load, {library: partial(measure, library, C, gamma) for library in MODULES}, race=True
+    )
 
 
 def cases(folder):

@@ -27,7 +27,7 @@ std::string text(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn]] void refuse(Parts... parts) {
+[[noreturn]] void refuse(const Parts&... parts) {
   throw std::invalid_argument(text(parts...));
 }
 

@@ -100,7 +100,7 @@ class Reader {
   template <class T>
   void read(T& value) {
     if constexpr (kIsPlain<T>) {
-      std::memcpy(&value, take(1, sizeof value).data(), sizeof value);
+      take(1, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else {
       fields(*this, value);
     }

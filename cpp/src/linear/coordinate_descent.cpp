@@ -63,7 +63,8 @@ class CoordinateDescent {
     a_[x_.cols()] += penalty_ * imbalance_;
     // Once the bias is about right, a lighter penalty couples the variables less.
     if (passes_ >= 3 && passes_ < 8) penalty_ *= 0.7;
-    if (passes_++ % 8 == 0 || passes_ < 4) measure_objective();
+    if (passes_ % 8 == 0 || passes_ < 3) measure_objective();
+    ++passes_;
     return pass.gap / objective_;
   }
 
@@ -147,7 +148,7 @@ class CoordinateDescent {
 }  // namespace
 
 ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squared_norms,
-                                  Iterate start, double max_visits, Budget& budget,
+                                  const Iterate& start, double max_visits, Budget& budget,
                                   ProgressShare& progress, Context& context) {
   CoordinateDescent solver(problem, squared_norms, start, context);
   // The gap seen during a pass lags behind the true one, so the first proof is tried early.

@@ -12,7 +12,7 @@ inline double visit_cycles(const Design& x) { return 50 + 1.3 * x.row_cycles(); 
 /// Starts from start.alpha and start's bias, and gives up after about `max_visits` row visits.
 /// `squared_norms` are those of the problem's rows.
 ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squared_norms,
-                                  Iterate start, double max_visits, Budget& budget,
+                                  const Iterate& start, double max_visits, Budget& budget,
                                   ProgressShare& progress, Context& context);
 
 }  // namespace ldfcore

@@ -51,8 +51,8 @@ class LinearSvmTrainer {
       const SvmProblem problem = make_problem(design_, targets_.rows, h);
       Iterate first = starting_point(start, h);
       points_[h] = visits > 0 && (!wide || rows > 200)
-                       ? descend_coordinates(problem, squared_norms, std::move(first), visits,
-                                             budgets_[h], progress_[h], context_)
+                       ? descend_coordinates(problem, squared_norms, first, visits, budgets_[h],
+                                             progress_[h], context_)
                        : prove(problem, std::move(first), context_);
     });
     if (wide) {

@@ -60,11 +60,13 @@ class PerceptronTrainer {
         // A heavy row acts as its copies would, one after another, in at most 64 parts.
         const double weight = examples[i].weight,
                      part = batch ? weight : std::max(1.0, weight / 64);
-        for (double done = 0, made = 1; done < weight && made > 0; done += part) {
+        double done = 0, made = 1;
+        while (done < weight && made > 0) {
           (batch ? *frozen : weights_).score(rows.part(i, rows.size), 1, scores.data());
           made = correct(examples[i].own, rows[i], scores.data(), std::min(part, weight - done),
                          time + done);
           corrections += made;
+          done += part;
         }
         time += batch ? 0 : weight;
       }

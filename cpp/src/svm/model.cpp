@@ -131,7 +131,7 @@ struct SvmModel::State {
                  const Transform& transform) const {
     Matrix out(std::max<Index>(x.rows(), 0), cols);
     evaluate(x, options, [&](Index first, const Matrix& values) {
-      const Matrix& part = transform(values);
+      const Matrix part = transform(values);
       std::copy(part.values.begin(), part.values.end(), out.row(first));
     });
     return out;
@@ -167,7 +167,7 @@ const SvmParameters& SvmModel::parameters() const { return state_->parameters; }
 
 Matrix SvmModel::pairwise_values(const MatrixView& x, const RunOptions& options) const {
   return state_->collect(x, options, length(parameters().intercepts),
-                         [](const Matrix& values) -> const Matrix& { return values; });
+                         [](const Matrix& values) { return values; });
 }
 
 Matrix SvmModel::decision_function(const MatrixView& x, const RunOptions& options) const {
