@@ -62,6 +62,7 @@ def test_verbose_shows_one_bar_and_the_default_is_silent(model, capfd):
 
 
 def interrupt(work):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
     with pytest.raises(KeyboardInterrupt):
