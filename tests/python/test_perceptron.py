@@ -50,17 +50,30 @@ def test_passes_equal_scikit_learns(classes):
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
 def test_keslers_update_and_its_average(form):
-    X, y = blobs(60, 3, 4)
-    weights, total = np.zeros((2, 4, 4))
+    X, y = blobs(60, 3, 5)
+    weights, total = np.zeros((2, 5, 4))
     for row, own in zip(np.c_[X, np.ones(60)], y, strict=True):
         scores = weights @ row
-        rival = np.argmax(np.where(np.arange(4) == own, -np.inf, scores))
+        rival = np.argmax(np.where(np.arange(5) == own, -np.inf, scores))
         if scores[own] <= scores[rival]:
             weights[[own, rival]] += [row, -row]
         total += weights
     for average, expected in [(False, weights), (True, total / 60)]:
         perceptron = Perceptron(shuffle=False, average=average).partial_fit(form(X), y)
         assert_allclose(np.c_[perceptron.coef_, perceptron.intercept_], expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_empty_columns_change_nothing(classes):
+    X, y = blobs(90, 4, classes, distance=7)
+    X[:, 3] += 1000
+    wide = np.zeros((90, 5000))
+    wide[:, 700::1100] = X
+    narrow, spread = (
+        Perceptron(average=True).fit(rows, y).partial_fit(rows, y)
+        for rows in (X, sparse.csr_matrix(wide))
+    )
+    assert_allclose(spread.decision_function(wide), narrow.decision_function(X), atol=1e-6)
 
 
 def test_at_its_limit_it_warns_and_keeps_the_best_pass():

@@ -10,19 +10,19 @@ constexpr Index kFewDirections = 2;
 
 }  // namespace
 
-Projection::Projection(const Matrix& directions) : directions_(directions) {
-  if (directions.rows <= kFewDirections) return;
+void Projection::pack() const {
   std::vector<DoubleRow> rows;
-  for (Index j = 0; j < directions.rows; ++j)
-    rows.push_back({directions.row(j), nullptr, std::int32_t(directions.cols), 0, 0});
+  for (Index j = 0; j < directions_.rows; ++j)
+    rows.push_back({directions_.row(j), nullptr, std::int32_t(directions_.cols), 0, 0});
   RowFormat format;
-  format.cols = directions.cols;
+  format.cols = directions_.cols;
   panels_ = packer_.pack(format, rows);
 }
 
 void Projection::for_each(const Input& x, Span<RowId> rows, Context& context,
                           const std::function<void(Index, Matrix&)>& use) const {
   const Index count = directions_.rows, stride = round_up(count, 8);
+  if (count > kFewDirections) std::call_once(packed_, [this] { pack(); });
   const Index block = std::min(
       rows.size, round_up(std::min(BlockReader::block_size(x), 48 + 8192 / (count + 1)), 6));
   const double cycles =

@@ -165,19 +165,11 @@ class PerceptronTrainer {
   Random random_;
 };
 
-}  // namespace
+using Result = Fit<LinearModel, PerceptronSummary>;
 
-Fit<LinearModel, PerceptronSummary> fit_perceptron(const MatrixView& x,
-                                                   const std::vector<int>& labels,
-                                                   const PerceptronOptions& options) {
-  require_non_negative("margin", options.margin);
-  require_positive("rate", options.rate);
-  const Input input(x);
-  Context context(options);
-  const Targets targets = make_targets(x.rows(), labels, options.sample_weight,
-                                       options.class_weight, options.resume ? 1 : 2);
-  input.require_finite(context);
-
+Result train(const Input& input, const std::vector<int>& labels, const Targets& targets,
+             const PerceptronOptions& options, Context& context) {
+  const MatrixView& x = input.view();
   PerceptronSummary summary;
   PerceptronState& state = summary.state;
   state = options.resume.value_or(PerceptronState{targets.classes, {}, {}, {}});
@@ -234,6 +226,55 @@ Fit<LinearModel, PerceptronSummary> fit_perceptron(const MatrixView& x,
   summary.iterations = length(summary.history);
   summary.seconds = context.monitor().seconds();
   return {std::move(model), std::move(summary)};
+}
+
+/// Each pass copies the weights. That would dwarf the pass itself where most columns are empty, as
+/// they are in hashed text, so training runs without those.
+Result train_on_used_columns(const Input& x, const std::vector<int>& labels, const Targets& targets,
+                             const PerceptronOptions& options, Context& context) {
+  Samples narrow = x.gather(all_rows(x.rows()), context);
+  std::vector<Index> used, number(x.cols());
+  for (const Index column : narrow.columns) number[column] = 1;
+  for (Index j = 0; j < x.cols(); ++j) {
+    if (number[j] != 0 || j == 0) number[j] = length(used), used.push_back(j);
+  }
+  for (std::int64_t& column : narrow.columns) column = number[column];
+  narrow.cols = length(used);
+  auto [model, summary] = train(Input(narrow.view()), labels, targets, options, context);
+
+  // Any bias stays last.
+  const auto widen = [&](Matrix& m) {
+    Matrix wide(m.rows, m.rows == 0 ? 0 : m.cols + x.cols() - narrow.cols);
+    for (Index h = 0; h < m.rows; ++h) {
+      for (Index j = 0; j < m.cols; ++j) wide(h, j < narrow.cols ? used[j] : x.cols()) = m(h, j);
+    }
+    m = std::move(wide);
+  };
+  LinearParameters parameters = model.parameters();
+  PerceptronState& state = summary.state;
+  Matrix centre = to_matrix(RowMajor(Eigen::Map<const RowMajor>(
+      state.centre.data(), state.centre.empty() ? 0 : 1, length(state.centre))));
+  for (Matrix* m : {&parameters.weights, &state.weights, &state.timed_corrections, &centre})
+    widen(*m);
+  state.centre = std::move(centre.values);
+  return {LinearModel(std::move(parameters)), std::move(summary)};
+}
+
+}  // namespace
+
+Result fit_perceptron(const MatrixView& x, const std::vector<int>& labels,
+                      const PerceptronOptions& options) {
+  require_non_negative("margin", options.margin);
+  require_positive("rate", options.rate);
+  const Input input(x);
+  Context context(options);
+  const Targets targets = make_targets(x.rows(), labels, options.sample_weight,
+                                       options.class_weight, options.resume ? 1 : 2);
+  input.require_finite(context);
+  const bool mostly_empty =
+      input.is_sparse() && double(x.rows()) * input.row_size() < 4 * double(x.cols());
+  return (mostly_empty && !options.resume ? train_on_used_columns : train)(input, labels, targets,
+                                                                           options, context);
 }
 
 }  // namespace ldfcore

@@ -5,7 +5,7 @@ namespace ldfcore {
 PerceptronWeights::PerceptronWeights(const Design& x, Index planes, const Matrix& given)
     : x_(&x),
       planes_(planes),
-      by_feature_(planes > 1 && (x.input().is_sparse() ||
+      by_feature_(planes > 4 && (x.input().is_sparse() ||
                                  (x.cols() <= 4 * planes && x.pending_centre() == nullptr))),
       stride_(by_feature_ ? round_up(planes, 8) : x.cols()),
       values_((by_feature_ ? x.cols() : planes) * stride_),

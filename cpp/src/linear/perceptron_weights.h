@@ -34,7 +34,7 @@ class PerceptronWeights {
   const Design* x_;
   const compute::VectorRoutines* routines_ = &compute::vector_routines();
   Index planes_;
-  /// A row of few values wants all hyperplanes side by side, as in a panel.
+  /// A row of few values wants many hyperplanes side by side, as in a panel.
   bool by_feature_;
   Index stride_;
   std::vector<double> values_;
