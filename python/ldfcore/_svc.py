@@ -258,10 +258,12 @@ class SVC(KernelClassifier):
     def _like_the_input(self, values: Floats) -> MatrixLike:
         """As in scikit-learn, a sparse fit has sparse coefficients, and they cannot be changed."""
         values = self._signed(values)
-        is_sparse = sparse.issparse(self.model_.support_vectors)
-        result = sparse.csr_matrix(values) if is_sparse else values
-        (result.data if is_sparse else values).setflags(write=False)
-        return result
+        if sparse.issparse(self.model_.support_vectors):
+            matrix = sparse.csr_matrix(values)
+            matrix.data.setflags(write=False)
+            return matrix
+        values.setflags(write=False)
+        return values
 
     @property
     def dual_coef_(self) -> MatrixLike:
