@@ -72,7 +72,8 @@ class LinearSvmTrainer {
   double affordable_visits(bool wide, bool factorise) const {
     const Index rows = length(targets_.rows);
     const double visit = visit_cycles(design_);
-    if (!factorise) return 300 * double(rows);
+    // Conjugate gradients make slow work of the hinge, so they are its last resort.
+    if (!factorise) return (loss_ == Loss::hinge ? 10000 : 300) * double(rows);
     if (wide)
       return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
              visit;
