@@ -113,6 +113,9 @@ void ActiveKernel<T>::update_through_cache(Span<Index> moved, const double* weig
     if (columns[k] != nullptr) continue;
     missing.push_back(ids_[moved[k]]);
     columns[k] = targets.emplace_back(static_cast<T*>(cache_.insert(moved[k])));
+    // Fresh huge pages fault in slowly. One tile would meet them all, with no chance to cancel.
+    *targets.back() = 0;
+    context.monitor().checkpoint();
   }
   counts_.requests += moved.size;
   counts_.hits += moved.size - length(missing);
