@@ -67,11 +67,11 @@ def official(solver, data, C, loss):
 def measure(library, penalised, C, loss, loaded):
     """Yields a lower bound before each try, which stands if the time cap ends that try.
 
-    Our tolerance is the gap itself, so our ladder starts at 0.01.
+    Our tolerance is the gap itself, so our ladder starts at 0.1.
     """
     data, best = loaded
     fit, start, longest = library(data, C, loss), time.perf_counter(), 0.0
-    for tol in LADDER[5:] if not penalised else LADDER:
+    for tol in LADDER[3:] if not penalised else LADDER:
         yield {"fit_s": longest, "unfinished_since": time.time()}
         seconds, found = best_time(partial(fit, tol), most=1)
         longest = max(longest, seconds)

@@ -38,14 +38,22 @@ EIGEN_ALWAYS_INLINE double dense_dot(const double* x, const double* centre, cons
   return predux(padd(padd(sums[0], sums[1]), padd(sums[2], sums[3]))) + rest;
 }
 
+/// Four entries at a time. The last four overlap those before, which spares a loop that the
+/// processor could not predict.
 EIGEN_ALWAYS_INLINE double sparse_dot(const Row<double>& row, const double* w) {
-  double even = 0, odd = 0;
-  Index k = 0;
-  for (; k + 2 <= row.size; k += 2) {
-    even += row.values[k] * w[row.columns[k]];
-    odd += row.values[k + 1] * w[row.columns[k + 1]];
+  static constexpr double kIsNew[7] = {0, 0, 0, 1, 1, 1, 1};
+  const auto term = [&](Index k) { return row.values[k] * w[row.columns[k]]; };
+  double a = 0, b = 0, c = 0, d = 0;
+  const Index last = row.size - 4;
+  if (last < 0) {
+    for (Index k = 0; k < row.size; ++k) a += term(k);
+    return a;
   }
-  return even + odd + (k < row.size ? row.values[k] * w[row.columns[k]] : 0);
+  Index k = 0;
+  for (; k < last; k += 4) a += term(k), b += term(k + 1), c += term(k + 2), d += term(k + 3);
+  const double* is_new = kIsNew + 3 - (k - last);
+  return ((a + is_new[0] * term(last)) + (b + is_new[1] * term(last + 1))) +
+         ((c + is_new[2] * term(last + 2)) + (d + term(last + 3)));
 }
 
 void dots(const Row<double>* rows, Index count, Index ahead, const double* centre, const double* w,

@@ -33,6 +33,17 @@ inline Vector inverse_roots(const Vector& squares) {
   return (squares.array() > 1e-290).select(squares.array().rsqrt(), 0);
 }
 
+/// Where `values` is not zero. It has no branch, as which rows count is anyone's guess.
+template <class Values>
+std::vector<Index> nonzero_positions(const Values& values) {
+  std::vector<Index> positions(values.size() + 1);
+  Index count = 0;
+  for (Index k = 0; k < Index(values.size()); ++k)
+    positions[count] = k, count += Index(values[k] != 0);
+  positions.resize(count);
+  return positions;
+}
+
 inline MatrixView transposed(const Matrix& m) {
   return {m.values.data(), m.cols, m.rows, 1, m.cols};
 }

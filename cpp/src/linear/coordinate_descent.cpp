@@ -1,6 +1,7 @@
 #include "linear/coordinate_descent.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/random.h"
 
@@ -14,17 +15,20 @@ class CoordinateDescent {
       : x_(*problem.rows.x),
         context_(context),
         hinge_(problem.loss == Loss::hinge),
-        penalty_(problem.rows.has_bias ? 0.05 * squared_norms.mean() + 1e-200 : 0),
+        penalty_(problem.rows.has_bias ? 0.025 * squared_norms.mean() + 1e-200 : 0),
         reader_(x_.input()) {
     const Halfspaces& rows = problem.rows;
     const Array alpha = start.alpha.min(hinge_ ? rows.cost : start.alpha);
-    a_ = rows.combine(alpha, context);
-    imbalance_ = a_[x_.cols()];
-    a_[x_.cols()] = start.a[x_.cols()];
+    const Vector combined = rows.combine(alpha, context);
+    earlier_ = now_ = {combined.head(x_.cols()), combined[x_.cols()]};
+    multiplier_ = start.a[x_.cols()] - penalty_ * now_.imbalance;
+    if (rows.has_bias && start.a.isZero(0))
+      multiplier_ = (rows.cost * rows.y).sum() / rows.cost.sum();
     variables_.reserve(rows.size());
     for (Index k = 0; k < rows.size(); ++k) {
       const double curvature = squared_norms[k] + penalty_ + (hinge_ ? 0 : 0.5 / rows.cost[k]);
-      variables_.push_back({alpha[k], rows.y[k], rows.cost[k], 1 / std::max(curvature, 1e-200)});
+      variables_.push_back(
+          {alpha[k], alpha[k], rows.y[k], rows.cost[k], 1 / std::max(curvature, 1e-200)});
       active_.push_back({RowId(k), rows.rows[k]});
     }
     all_ = active_;
@@ -33,13 +37,16 @@ class CoordinateDescent {
   Index active() const { return length(active_); }
 
   Iterate iterate() const {
-    Iterate out{a_, Array(length(variables_))};
+    Iterate out{Vector(x_.cols() + 1), Array(length(variables_))};
+    out.a << now_.w, bias();
     for (Index k = 0; k < out.alpha.size(); ++k) out.alpha[k] = variables_[k].alpha;
     return out;
   }
 
   /// Visits the active rows in random order. Returns the relative duality gap as they saw it.
   double pass() {
+    cycles_since_leap_ += double(active()) * visit_cycles(x_);
+    if (passes_ >= 3 && cycles_since_leap_ > 8 * double(x_.cols())) leap();
     shuffle(active_, random_);
     const Index block = BlockReader::block_size(x_.input());
     Pass pass;
@@ -58,9 +65,8 @@ class CoordinateDescent {
       }
     }
     active_.resize(pass.kept);
-    highest_ = pass.highest > 0 ? pass.highest : kInfinity;
-    lowest_ = pass.lowest < 0 ? pass.lowest : -kInfinity;
-    a_[x_.cols()] += penalty_ * imbalance_;
+    threshold_ = 0.1 * pass.steepest;
+    multiplier_ = bias();
     // Once the bias is about right, a lighter penalty couples the variables less.
     if (passes_ >= 3 && passes_ < 8) penalty_ *= 0.7;
     if (passes_ % 8 == 0 || passes_ < 3) measure_objective();
@@ -80,43 +86,109 @@ class CoordinateDescent {
 
  private:
   struct Variable {
-    double alpha, y, cost, inverse_curvature;
+    double alpha;
+    double earlier;  // Alpha before the last leap.
+    double y, cost, inverse_curvature;
+  };
+  /// The sums of alpha y x and of alpha y.
+  struct State {
+    Vector w;
+    double imbalance;
   };
   struct Entry {
     RowId position, row;
   };
   struct Pass {
     Index kept = 0;
-    double highest = 0, lowest = 0;  // Of the projected gradients.
+    double steepest = 0;  // Of the projected gradients.
     double gap = 0;
   };
 
+  double upper_bound(const Variable& v) const { return hinge_ ? v.cost : kInfinity; }
+  /// What the squared hinge adds to the diagonal of the dual.
+  double ridge(const Variable& v) const { return hinge_ ? 0 : 0.5 / v.cost; }
+
   bool is_settled(const Variable& v, double gradient) const {
-    return (v.alpha == 0 && gradient > highest_) ||
-           (hinge_ && v.alpha == v.cost && gradient < lowest_);
+    return (v.alpha == v.earlier) & (((v.alpha == 0) & (gradient > threshold_)) |
+                                     ((v.alpha == upper_bound(v)) & (gradient < -threshold_)));
+  }
+
+  double bias() const { return multiplier_ + penalty_ * now_.imbalance; }
+
+  void add_row(const DoubleRow& row, double factor, State& to) const {
+    routines_.add_rows(&row, 1, x_.pending_centre(), &factor, to.w.data());
+    to.imbalance += factor;
+  }
+  void add_row(RowId row, double factor, State& to) {
+    add_row(reader_.read({&row, 1})[0], factor, to);
+  }
+
+  /// Passes creep along flat directions, such as that of two like rows with opposite labels. So the
+  /// free variables carry on along their move since the last leap, for as long as that pays.
+  void leap() {
+    cycles_since_leap_ = 0;
+    State& move = earlier_;
+    move.w = now_.w - earlier_.w;
+    move.imbalance = now_.imbalance - earlier_.imbalance;
+    double slope = 0, curvature = 0;
+    for (const Entry& entry : active_) {
+      Variable& v = variables_[entry.position];
+      const double change = v.alpha - v.earlier;
+      if (change != 0 && (v.alpha == 0 || v.alpha == upper_bound(v))) {
+        add_row(entry.row, -v.y * change, move);
+        v.earlier = v.alpha;
+      } else {
+        slope += (ridge(v) * v.alpha - 1) * change;
+        curvature += ridge(v) * change * change;
+      }
+    }
+    slope += now_.w.dot(move.w) + bias() * move.imbalance;
+    curvature += move.w.squaredNorm() + penalty_ * move.imbalance * move.imbalance;
+    double distance = slope < 0 && curvature > 0 ? -slope / curvature : 0;
+    for (int tries = 0; try_leap(move, distance) > 0; ++tries) distance *= tries < 3 ? 0.3 : 0;
+
+    for (const Entry& entry : active_) {
+      Variable& v = variables_[entry.position];
+      v.earlier = std::exchange(
+          v.alpha, std::clamp(v.alpha + distance * (v.alpha - v.earlier), 0.0, upper_bound(v)));
+    }
+    std::swap(earlier_, now_);
+    std::swap(now_, trial_);
+  }
+
+  /// Sets `trial_` to where a leap would land within the bounds. Returns how the objective changes.
+  double try_leap(const State& move, double distance) {
+    trial_.w = now_.w + distance * move.w;
+    trial_.imbalance = now_.imbalance + distance * move.imbalance;
+    double rise = 0;
+    for (const Entry& entry : active_) {
+      const Variable& v = variables_[entry.position];
+      const double wanted = v.alpha + distance * (v.alpha - v.earlier);
+      const double alpha = std::clamp(wanted, 0.0, upper_bound(v));
+      if (alpha != wanted) add_row(entry.row, v.y * (alpha - wanted), trial_);
+      rise += (alpha - v.alpha) * (ridge(v) * (alpha + v.alpha) / 2 - 1);
+    }
+    const double shift = trial_.imbalance - now_.imbalance;
+    return rise + (trial_.w - now_.w).dot(trial_.w + now_.w) / 2 +
+           shift * (bias() + penalty_ * shift / 2);
   }
 
   /// Minimises over the variable of rows[0]; the others are the rows to come. Returns false to
   /// shrink it.
   bool visit(Span<DoubleRow> rows, Variable& v, Pass& pass) {
     double dot = 0;
-    double& bias = a_[x_.cols()];
-    routines_.dots(rows.data, 1, rows.size - 1, x_.pending_centre(), a_.data(), &dot);
-    const double excess = v.y * (dot + bias) - 1;
+
+    routines_.dots(rows.data, 1, rows.size - 1, x_.pending_centre(), now_.w.data(), &dot);
+    const double excess = v.y * (dot + bias()) - 1;
     if (is_settled(v, excess)) return false;
-    const double slack = std::max(0.0, -excess), own = hinge_ ? 0 : 0.5 * v.alpha / v.cost;
+    const double slack = std::max(0.0, -excess), own = ridge(v) * v.alpha;
     pass.gap += v.cost * slack * (hinge_ ? 1 : slack) + v.alpha * (excess + own / 2);
     const double gradient = excess + own;
-    const double alpha =
-        std::clamp(v.alpha - gradient * v.inverse_curvature, 0.0, hinge_ ? v.cost : kInfinity);
+    const double alpha = std::clamp(v.alpha - gradient * v.inverse_curvature, 0.0, upper_bound(v));
     if (alpha == v.alpha) return true;
-    pass.highest = std::max(pass.highest, gradient);
-    pass.lowest = std::min(pass.lowest, gradient);
-    const double change = v.y * (alpha - v.alpha);
+    pass.steepest = std::max(pass.steepest, std::abs(gradient));
+    add_row(rows[0], v.y * (alpha - v.alpha), now_);
     v.alpha = alpha;
-    routines_.add_rows(rows.data, 1, x_.pending_centre(), &change, a_.data());
-    imbalance_ += change;
-    bias += penalty_ * change;
     return true;
   }
 
@@ -124,8 +196,7 @@ class CoordinateDescent {
   void measure_objective() {
     double sum = 0;
     for (const Variable& v : variables_) sum += v.alpha;
-    objective_ =
-        std::max({sum / 2, hinge_ ? sum - a_.head(x_.cols()).squaredNorm() / 2 : 0, 1e-300});
+    objective_ = std::max({sum / 2, hinge_ ? sum - now_.w.squaredNorm() / 2 : 0, 1e-300});
   }
 
   const Design& x_;
@@ -135,12 +206,14 @@ class CoordinateDescent {
   double penalty_;  // Of the augmented Lagrangian.
   BlockReader reader_;
   Random random_{0};
-  Vector a_;
-  double imbalance_;  // sum(alpha y)
+  double multiplier_;  // Of the constraint.
+  State now_, earlier_, trial_;
+  double cycles_since_leap_ = 0;
+
   std::vector<Variable> variables_;
   std::vector<Entry> all_, active_;
   std::vector<RowId> ids_;
-  double highest_ = kInfinity, lowest_ = -kInfinity;
+  double threshold_ = kInfinity;  // The gradient beyond which a variable at its bound is shrunk.
   double objective_ = 0;
   Index passes_ = 0;
 };
@@ -159,12 +232,13 @@ ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squar
     const double seen = solver.pass();
     progress.report_residual(seen, problem.tolerance);
     // Wrongly shrunk rows show only in a proof, so one is made now and then in any case.
-    if (seen > trigger && since_proof < 10 * double(problem.rows.size())) continue;
+    if (seen > trigger && since_proof < 5 * double(problem.rows.size())) continue;
     ProvenIterate proven = prove(problem, solver.iterate(), context);
     if (proven.gap() <= problem.tolerance) return proven;
     if (seen <= trigger)
       trigger = std::max(0.3 * trigger, 0.7 * seen * problem.tolerance / proven.gap());
-    solver.reactivate(proven.margins);
+    solver.reactivate(proven.margins / proven.stretch);
+
     visits += double(problem.rows.size()) / 2, since_proof = 0;
   }
   return prove(problem, solver.iterate(), context);

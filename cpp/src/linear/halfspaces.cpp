@@ -1,5 +1,7 @@
 #include "linear/halfspaces.h"
 
+#include <array>
+
 #include "core/gram.h"
 
 namespace ldfcore {
@@ -28,9 +30,10 @@ struct Nonzeros {
 Halfspaces Halfspaces::of(const Design& design, std::vector<RowId> design_rows,
                           const Targets& targets, Index h, double c) {
   const Index size = length(targets.rows), positive = positive_class(targets.class_count(), h);
+  constexpr std::array<double, 2> kSides = {-1, 1};
   Halfspaces out{&design, std::move(design_rows), Array(size), Array(size)};
   for (Index k = 0; k < size; ++k) {
-    out.y[k] = 2 * double(targets.class_of[targets.rows[k]] == positive) - 1;
+    out.y[k] = kSides[Index(targets.class_of[targets.rows[k]] == positive)];
     out.cost[k] = c * targets.weight(targets.rows[k]);
   }
   return out;
@@ -63,8 +66,8 @@ Matrix Halfspaces::normal_matrix(const Array& weights, Context& context) const {
 }
 
 Halfspaces Halfspaces::subset(const std::vector<Index>& positions) const {
-  Halfspaces out{x, {}, y(positions), cost(positions), has_bias};
-  for (const Index k : positions) out.rows.push_back(rows[k]);
+  Halfspaces out{x, std::vector<RowId>(positions.size()), y(positions), cost(positions), has_bias};
+  for (Index k = 0; k < out.size(); ++k) out.rows[k] = rows[positions[k]];
   return out;
 }
 

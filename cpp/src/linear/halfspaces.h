@@ -14,6 +14,17 @@ namespace ldfcore {
 
 using Array = Eigen::ArrayXd;
 
+/// `values` where `test` is positive, and 0 elsewhere. Eigen's select() would branch.
+template <class Test>
+Array where_positive(const Test& test, const Array& values) {
+  Array out = test;
+  for (Index k = 0; k < out.size(); ++k) {
+    const double value = values[k];
+    out[k] = out[k] > 0 ? value : 0;
+  }
+  return out;
+}
+
 struct Halfspaces {
   /// Hyperplane `h` of the targets. Row k is `design_rows[k]` of the design and targets.rows[k] of
   /// the input, and costs c times its weight.

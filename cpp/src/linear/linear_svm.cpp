@@ -48,12 +48,20 @@ class LinearSvmTrainer {
         std::isinf(options_.c) ? bound_hard_margin() : options_.start;
 
     for_each_unsolved(double(rows) * (visits > 0 ? 10 * visit_cycles(design_) : 20), [&](Index h) {
-      const SvmProblem problem = make_problem(design_, targets_.rows, h);
+      SvmProblem problem = make_problem(design_, targets_.rows, h);
       Iterate first = starting_point(start, h);
-      points_[h] = visits > 0 && (!wide || rows > 200)
-                       ? descend_coordinates(problem, squared_norms, first, visits, budgets_[h],
-                                             progress_[h], context_)
-                       : prove(problem, std::move(first), context_);
+      if (visits == 0 || (wide && rows <= 200)) {
+        points_[h] = prove(problem, std::move(first), context_);
+        return;
+      }
+      // Coordinate descent takes about cost |x|^2 visits a row. Where it cannot finish, a lower
+      // cost at least shows which rows are near the margin.
+      const double ease = visits / problem.rows.cost.matrix().dot(squared_norms);
+      const bool eases = ease < 0.05 && factorise && !wide && !start;
+      if (eases) problem.rows.cost *= ease, problem.tolerance = 0.2;
+      points_[h] = descend_coordinates(problem, squared_norms, first, visits, budgets_[h],
+                                       progress_[h], context_);
+      if (eases) points_[h] = prove(make_problem(design_, targets_.rows, h), points_[h], context_);
     });
     if (wide) {
       finish_in_sample_space();
@@ -77,7 +85,7 @@ class LinearSvmTrainer {
     if (wide)
       return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
              visit;
-    const double visits = 0.25 * second_order_cycles(design_, rows, loss_) / visit;
+    const double visits = 0.2 * second_order_cycles(design_, rows, loss_) / visit;
     return gram_row_cycles(design_) + cholesky_cycles(x_.cols()) * 10 / double(rows) > 6 * visit
                ? visits
                : 0;
@@ -181,16 +189,14 @@ class LinearSvmTrainer {
       summary.objective += point.primal;
       summary.gap = std::max(summary.gap, point.gap());
       summary.margins.push_back(1 / point.a.head(x_.cols()).norm());
-      for (Index k = 0; k < point.alpha.size(); ++k) {
+      const Array slacks = (1 - point.margins).max(0.0);
+      for (Index k = 0; k < slacks.size(); ++k) {
         summary.multipliers(h, targets_.rows[k]) = point.alpha[k];
-        summary.slacks(h, targets_.rows[k]) = std::max(0.0, 1 - point.margins[k]);
+        summary.slacks(h, targets_.rows[k]) = slacks[k];
       }
       solutions.push_back(std::move(point.a));
     }
-    const Vector totals = map(summary.multipliers).colwise().sum();
-    for (Index row = 0; row < x_.rows(); ++row) {
-      if (totals[row] > 0) summary.support.push_back(row);
-    }
+    summary.support = nonzero_positions(Vector(map(summary.multipliers).colwise().sum()));
     LinearModel model = to_model(targets_.classes, solutions, design_, nullptr, context_);
     summary.seconds = context_.monitor().seconds();
     return {std::move(model), std::move(summary)};

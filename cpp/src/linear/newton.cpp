@@ -36,9 +36,17 @@ Vector Newton::gradient() const {
   return g;
 }
 
+Iterate Newton::predicted_dual() const {
+  if (predicted_.a.size() == 0) return {combined_, alpha_};
+  Iterate out{{}, predicted_.alpha.max(0.0).min(cap_ * problem_.cost)};
+  out.a = problem_.combine(out.alpha - predicted_.alpha, context_);
+  out.a.head(a_.size() - 1) += ridge_ * predicted_.a.head(a_.size() - 1);
+  return out;
+}
+
 double Newton::step() {
-  const Array curved = problem_.cost * (unclipped_ > 0).cast<double>() *
-                       (unclipped_ < cap_ * problem_.cost).cast<double>();
+  const Array curved =
+      where_positive(unclipped_.min(cap_ * problem_.cost - unclipped_), problem_.cost);
   // With no row on a curved piece, the bias needs some curvature to get a direction.
   system_.set(curved, stiffness_, ridge_, curved.sum() > 0 ? 0 : stiffness_ * problem_.cost.mean());
   const Vector g = gradient();
@@ -47,6 +55,8 @@ double Newton::step() {
   if (!(slope < 0)) return 0;
   const Array change = problem_.margins(direction, context_);
   const double distance = line_search(direction, change, slope);
+  predicted_.a = a_ + direction;
+  predicted_.alpha = alpha_ - stiffness_ * curved * change;
   a_ += distance * direction;
   z_ += distance * change;
   update_multipliers();

@@ -23,6 +23,9 @@ class Newton {
   const Array& margins() const { return z_; }
   const Array& alpha() const { return alpha_; }
   Vector gradient() const;
+  /// The multipliers that the last step's quadratic model had at its minimum, clipped, and their
+  /// Y'alpha. They bound the optimum well even where a kink cut the step short.
+  Iterate predicted_dual() const;
 
  private:
   void update_multipliers();
@@ -39,7 +42,8 @@ class Newton {
   Array z_;
   Array unclipped_;
   Array alpha_;
-  Vector combined_;  // Y'alpha
+  Iterate predicted_;  // Unclipped.
+  Vector combined_;    // Y'alpha
 };
 
 }  // namespace ldfcore

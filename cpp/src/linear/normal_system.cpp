@@ -50,13 +50,9 @@ void NormalSystem::update_matrix(const Array& weights, bool may_patch) {
 }
 
 void NormalSystem::prepare_iterations(const Array& weights) {
-  std::vector<Index> positions;
+  const std::vector<Index> positions = nonzero_positions(weights);
   std::vector<double> by_row(problem_.x->input().rows());
-  for (Index k = 0; k < weights.size(); ++k) {
-    if (weights[k] == 0) continue;
-    positions.push_back(k);
-    by_row[problem_.rows[k]] = weights[k];
-  }
+  for (const Index k : positions) by_row[problem_.rows[k]] = weights[k];
   weighted_rows_ = problem_.subset(positions);
   weights_ = weights(positions);
   Vector diagonal = Vector::Zero(ridge_.size());

@@ -82,6 +82,8 @@ class SecondOrderSolver {
       if (estimate <= problem_.tolerance * primal &&
           keep_if_better(prove(problem_, {solver.a(), solver.alpha()}, context_)))
         return true;
+      if (mismatch + gain <= problem_.tolerance * primal && proves_by_prediction(solver, primal))
+        return true;
       const bool inner_solved = gain <= 0.005 * mismatch || estimate <= 3 * mismatch;
       if (mismatch > 0.7 * problem_.tolerance * primal && inner_solved && stiffness < 1e12) {
         solver.set_loss(solver.alpha(), stiffness *= 2.5, 1);
@@ -90,6 +92,14 @@ class SecondOrderSolver {
       }
     }
     return keep_if_better(prove(problem_, {solver.a(), solver.alpha()}, context_));
+  }
+
+  bool proves_by_prediction(const Newton& solver, double primal) {
+    Iterate dual = solver.predicted_dual();
+    const double gap = problem_.complementarity(dual.alpha, solver.margins()) +
+                       (solver.a() - dual.a).head(problem_.rows.x->cols()).squaredNorm() / 2;
+    return gap <= problem_.tolerance * primal &&
+           keep_if_better(prove(problem_, {solver.a(), std::move(dual.alpha)}, context_));
   }
 
   ProvenIterate interior_point() {
@@ -116,14 +126,16 @@ class SecondOrderSolver {
   ProvenIterate best_;
 };
 
-/// Marks the rows of least margin: those inside it, and enough beyond for the hyperplane to move.
-void mark_near_rows(const Array& margins, Index dimension, std::vector<char>& marked) {
-  const Index wanted =
-      std::min(margins.size() - 1, (margins < 1).count() * 3 / 2 + 2 * dimension + 500);
-  Array sorted = margins;
-  std::nth_element(sorted.begin(), sorted.begin() + wanted, sorted.end());
+/// Marks the support, the rows inside the margin, and enough beyond for the hyperplane to move.
+void mark_near_rows(const ProvenIterate& point, Index dimension, std::vector<char>& marked) {
+  const Array& margins = point.margins;
+  const Index wanted = (margins < 1).count() * 3 / 2 + 2 * dimension + 500;
+  const Index stride = 1 + margins.size() / 2000;
+  Array sample = margins(Eigen::seq(0, margins.size() - 1, stride));
+  double* const last = &sample[std::min(wanted / stride, sample.size() - 1)];
+  std::nth_element(sample.data(), last, sample.data() + sample.size());
   for (Index k = 0; k < margins.size(); ++k)
-    marked[k] = char(marked[k] != 0 || margins[k] <= sorted[wanted]);
+    marked[k] = char(marked[k] | int(margins[k] <= *last) | int(point.alpha[k] > 0));
 }
 
 }  // namespace
@@ -141,12 +153,9 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
   std::vector<char> near(size);
   for (int round = 0; round < 10 && start.gap() > problem.tolerance && !budget.exhausted();
        ++round) {
-    mark_near_rows(start.margins, problem.rows.dimension(), near);
-    std::vector<Index> positions;
-    for (Index k = 0; k < size; ++k) {
-      if (near[k] != 0) positions.push_back(k);
-    }
-    if (2 * length(positions) > size) break;
+    mark_near_rows(start, problem.rows.dimension(), near);
+    if (2 * std::count(near.begin(), near.end(), 1) > size) break;
+    const std::vector<Index> positions = nonzero_positions(near);
     const SvmProblem part = {problem.rows.subset(positions), problem.loss,
                              std::max(0.8 * problem.tolerance, 0.2 * std::min(start.gap(), 1.0))};
     const ProvenIterate found = SecondOrderSolver(part, factorise, budget, progress, context)

@@ -25,9 +25,9 @@ ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) 
   if (rows.has_bias) {
     // Moving only multipliers of rows on the margin costs the dual least, if they can bear it.
     const double excess = (alpha * rows.y).sum();
-    Array movable = alpha * (rows.y * excess > 0).cast<double>();
+    Array movable = where_positive(rows.y * excess, alpha);
     if (problem.loss == Loss::hinge) {
-      Array free = movable * (alpha < rows.cost).cast<double>();
+      Array free = where_positive(rows.cost - alpha, movable);
       if (free.sum() > 4 * std::abs(excess)) movable = std::move(free);
     }
     if (excess != 0) alpha = (alpha - std::abs(excess) / movable.sum() * movable).max(0.0);
@@ -40,7 +40,7 @@ ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) 
   const double stretched = stretch * stretch * out.a.head(rows.x->cols()).squaredNorm() / 2;
   if (stretch > 1 && stretched < out.primal) {
     out.a *= stretch, out.margins *= stretch;
-    out.primal = stretched;
+    out.primal = stretched, out.stretch = stretch;
   }
   out.dual = alpha.sum() - rows.combine(alpha, context).head(rows.x->cols()).squaredNorm() / 2;
   if (problem.loss == Loss::squared_hinge) out.dual -= (alpha.square() / (4 * rows.cost)).sum();

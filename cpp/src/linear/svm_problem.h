@@ -23,6 +23,7 @@ struct ProvenIterate : Iterate {
   Array margins;
   double primal = 0;
   double dual = 0;
+  double stretch = 1;  // What prove() multiplied the point by.
 };
 
 /// Recomputes everything from the rows. The multipliers are made feasible first: clipped, and with
