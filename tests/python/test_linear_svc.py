@@ -35,6 +35,11 @@ def sparse_rows(rows, features, scales=1.0):
     ) > 1
 
 
+def beside_large_columns(X, y):
+    large = np.random.default_rng(0).lognormal(size=(len(y), 3)) * [1e2, 1e4, 1e6]
+    return sparse.hstack([X, large], "csr"), y
+
+
 ROUTES = {
     "newton": lambda: blobs(5000, 10, 3),
     "unscaled": lambda: (blobs(3000, 12)[0] * np.logspace(-3, 5, 12) + 1e4, np.arange(3000) % 2),
@@ -42,6 +47,7 @@ ROUTES = {
     "sample space": lambda: (1e3 * blobs(300, 500, 3)[0], np.arange(300) % 3),
     "coordinates": lambda: sparse_rows(3100, 6000),
     "unscaled sparse": lambda: sparse_rows(3100, 3000, np.logspace(0, 2, 3000)),
+    "damped columns": lambda: beside_large_columns(*sparse_rows(3100, 6000)),
 }
 
 
@@ -54,6 +60,15 @@ def test_the_reported_gap_is_true_on_every_route(route, fit_intercept, loss):
     assert gap <= 1.001e-4
     assert svm.summary_.gap == pytest.approx(gap, abs=1e-7)
     assert svm.summary_.objective == pytest.approx(objective)
+
+
+def test_repeated_rows_with_opposite_labels_take_few_passes(loss):
+    X, y = sparse_rows(3100, 6000)
+    X, y = sparse.vstack([X, X[:20]], "csr"), np.r_[y, ~y[:20]]
+    svm = LinearSVC(C=1000, loss=loss, tol=1e-8).fit(X, y)
+    assert linear_svm_gap(svm, X, y)[0] <= 1.1e-8
+    # One variable at a time, each of these pairs would need C |x|^2 = 7,000 passes.
+    assert svm.n_iter_ < 3500
 
 
 @pytest.mark.parametrize(("rows", "features", "gap"), [(40, 2, 0.5), (2000, 20, 1e-3)])

@@ -203,6 +203,20 @@ void Design::prefer_rows(Context& context) {
   }
 }
 
+Design Design::scaled(const Vector& factors, Context& context) const {
+  Samples copy = input_.gather(all_rows(input_.rows()), context);
+  std::visit(
+      [&](auto& values) {
+        for (Index k = 0; k < length(values); ++k)
+          values[k] *= factors[copy.is_sparse() ? copy.columns[k] : k % cols()];
+      },
+      copy.values);
+  Design out = *this;
+  out.adopt(std::move(copy));
+  if (!centre_.empty()) map(out.centre_).array() *= factors.array();
+  return out;
+}
+
 double Design::raw_intercept(const double* w, double bias) const {
   return bias - map(centre_).dot(Eigen::Map<const Vector>(w, length(centre_)));
 }

@@ -60,6 +60,9 @@ class Design {
   /// rows, and dense input that is mostly zeros to CSR, which takes at most half its memory.
   void prefer_rows(Context& context);
 
+  /// A copy with each column multiplied by its factor.
+  Design scaled(const Vector& factors, Context& context) const;
+
   Index cols() const { return input_.cols(); }
   double row_size() const { return input_.row_size(); }
   /// The rows to read, from which pending_centre() has yet to be subtracted unless it is null.

@@ -10,23 +10,29 @@ namespace {
 
 class CoordinateDescent {
  public:
-  CoordinateDescent(const SvmProblem& problem, const Vector& squared_norms, const Iterate& start,
+  CoordinateDescent(const SvmProblem& problem, const DampedDesign& design, const Iterate& start,
                     Context& context)
-      : x_(*problem.rows.x),
+      : design_(design),
+        x_(design.x),
         context_(context),
         hinge_(problem.loss == Loss::hinge),
-        penalty_(problem.rows.has_bias ? 0.025 * squared_norms.mean() + 1e-200 : 0),
+        penalty_(problem.rows.has_bias ? 0.025 * design.squared_norms.mean() + 1e-200 : 0),
         reader_(x_.input()) {
     const Halfspaces& rows = problem.rows;
     const Array alpha = start.alpha.min(hinge_ ? rows.cost : start.alpha);
     const Vector combined = rows.combine(alpha, context);
-    earlier_ = now_ = {combined.head(x_.cols()), combined[x_.cols()]};
+    now_ = {combined.head(x_.cols()), combined[x_.cols()]};
+    anchors_ = now_.w(design.columns).cwiseProduct(design.factors);
+    now_.w(design.columns) = start.a(design.columns).cwiseQuotient(design.factors);
+    anchors_ = now_.w(design.columns) - anchors_;
+    earlier_ = now_;
     multiplier_ = start.a[x_.cols()] - penalty_ * now_.imbalance;
     if (rows.has_bias && start.a.isZero(0))
       multiplier_ = (rows.cost * rows.y).sum() / rows.cost.sum();
     variables_.reserve(rows.size());
     for (Index k = 0; k < rows.size(); ++k) {
-      const double curvature = squared_norms[k] + penalty_ + (hinge_ ? 0 : 0.5 / rows.cost[k]);
+      const double curvature =
+          design.squared_norms[k] + penalty_ + (hinge_ ? 0 : 0.5 / rows.cost[k]);
       variables_.push_back(
           {alpha[k], alpha[k], rows.y[k], rows.cost[k], 1 / std::max(curvature, 1e-200)});
       active_.push_back({RowId(k), rows.rows[k]});
@@ -39,6 +45,7 @@ class CoordinateDescent {
   Iterate iterate() const {
     Iterate out{Vector(x_.cols() + 1), Array(length(variables_))};
     out.a << now_.w, bias();
+    out.a(design_.columns).array() *= design_.factors.array();
     for (Index k = 0; k < out.alpha.size(); ++k) out.alpha[k] = variables_[k].alpha;
     return out;
   }
@@ -67,6 +74,7 @@ class CoordinateDescent {
     active_.resize(pass.kept);
     threshold_ = 0.1 * pass.steepest;
     multiplier_ = bias();
+    move_anchors();
     // Once the bias is about right, a lighter penalty couples the variables less.
     if (passes_ >= 3 && passes_ < 8) penalty_ *= 0.7;
     if (passes_ % 8 == 0 || passes_ < 3) measure_objective();
@@ -123,6 +131,16 @@ class CoordinateDescent {
     add_row(reader_.read({&row, 1})[0], factor, to);
   }
 
+  /// A damped column has the penalty (u - anchor)^2 / 2 on its weight u. That is the true penalty
+  /// and a pull towards the last pass's u, if the anchor is (1 - factor^2) times that.
+  void move_anchors() {
+    const Vector shift =
+        (1 - design_.factors.array().square()) * now_.w(design_.columns).array() - anchors_.array();
+    anchors_ += shift;
+    now_.w(design_.columns) += shift;
+    earlier_.w(design_.columns) += shift;
+  }
+
   /// Passes creep along flat directions, such as that of two like rows with opposite labels. So the
   /// free variables carry on along their move since the last leap, for as long as that pays.
   void leap() {
@@ -144,8 +162,10 @@ class CoordinateDescent {
     }
     slope += now_.w.dot(move.w) + bias() * move.imbalance;
     curvature += move.w.squaredNorm() + penalty_ * move.imbalance * move.imbalance;
-    double distance = slope < 0 && curvature > 0 ? -slope / curvature : 0;
+    // Each leap multiplies the rounding in the move, until one of no length starts afresh.
+    double distance = slope < 0 && curvature > 0 && rounding_growth_ < 1e3 ? -slope / curvature : 0;
     for (int tries = 0; try_leap(move, distance) > 0; ++tries) distance *= tries < 3 ? 0.3 : 0;
+    rounding_growth_ = 1 + distance * rounding_growth_;
 
     for (const Entry& entry : active_) {
       Variable& v = variables_[entry.position];
@@ -177,7 +197,6 @@ class CoordinateDescent {
   /// shrink it.
   bool visit(Span<DoubleRow> rows, Variable& v, Pass& pass) {
     double dot = 0;
-
     routines_.dots(rows.data, 1, rows.size - 1, x_.pending_centre(), now_.w.data(), &dot);
     const double excess = v.y * (dot + bias()) - 1;
     if (is_settled(v, excess)) return false;
@@ -199,6 +218,7 @@ class CoordinateDescent {
     objective_ = std::max({sum / 2, hinge_ ? sum - now_.w.squaredNorm() / 2 : 0, 1e-300});
   }
 
+  const DampedDesign& design_;
   const Design& x_;
   Context& context_;
   const compute::VectorRoutines& routines_ = compute::vector_routines();
@@ -208,8 +228,9 @@ class CoordinateDescent {
   Random random_{0};
   double multiplier_;  // Of the constraint.
   State now_, earlier_, trial_;
+  Vector anchors_;  // What the damped columns have in w beyond their sums.
   double cycles_since_leap_ = 0;
-
+  double rounding_growth_ = 1;
   std::vector<Variable> variables_;
   std::vector<Entry> all_, active_;
   std::vector<RowId> ids_;
@@ -220,13 +241,15 @@ class CoordinateDescent {
 
 }  // namespace
 
-ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squared_norms,
+ProvenIterate descend_coordinates(const SvmProblem& problem, const DampedDesign& design,
                                   const Iterate& start, double max_visits, Budget& budget,
                                   ProgressShare& progress, Context& context) {
-  CoordinateDescent solver(problem, squared_norms, start, context);
+  CoordinateDescent solver(problem, design, start, context);
   // The gap seen during a pass lags behind the true one, so the first proof is tried early.
-  double trigger = 2 * problem.tolerance, since_proof = 0;
-  for (double visits = 0; visits < max_visits && budget.take();) {
+  double trigger = 2 * problem.tolerance, since_proof = 0, best_dual = -kInfinity,
+         best_gap = kInfinity;
+  int idle_proofs = 0;
+  for (double visits = 0; visits < max_visits && idle_proofs < 20 && budget.take();) {
     const auto count = double(solver.active() + 16);
     visits += count, since_proof += count;
     const double seen = solver.pass();
@@ -235,10 +258,11 @@ ProvenIterate descend_coordinates(const SvmProblem& problem, const Vector& squar
     if (seen > trigger && since_proof < 5 * double(problem.rows.size())) continue;
     ProvenIterate proven = prove(problem, solver.iterate(), context);
     if (proven.gap() <= problem.tolerance) return proven;
+    idle_proofs = proven.dual > best_dual || proven.gap() < best_gap ? 0 : idle_proofs + 1;
+    best_dual = std::max(best_dual, proven.dual), best_gap = std::min(best_gap, proven.gap());
     if (seen <= trigger)
       trigger = std::max(0.3 * trigger, 0.7 * seen * problem.tolerance / proven.gap());
     solver.reactivate(proven.margins / proven.stretch);
-
     visits += double(problem.rows.size()) / 2, since_proof = 0;
   }
   return prove(problem, solver.iterate(), context);

@@ -42,27 +42,18 @@ class LinearSvmTrainer {
     const bool factorise = wide || factorising_pays(design_, rows);
     if (!wide && affordable_visits(wide, factorise) > 0) design_.prefer_rows(context_);
     const double visits = affordable_visits(wide, factorise);
-    const Vector squared_norms = design_.squared_norms(targets_.rows, context_);
-    if (rows < x_.rows() || !(squared_norms.sum() < 1e280)) x_.require_finite(context_);
+    const DampedDesign plain(design_, targets_, context_);
+    if (rows < x_.rows() || !(plain.squared_norms.sum() < 1e280)) x_.require_finite(context_);
     const std::optional<LinearModel> start =
         std::isinf(options_.c) ? bound_hard_margin() : options_.start;
 
     for_each_unsolved(double(rows) * (visits > 0 ? 10 * visit_cycles(design_) : 20), [&](Index h) {
-      SvmProblem problem = make_problem(design_, targets_.rows, h);
       Iterate first = starting_point(start, h);
-      if (visits == 0 || (wide && rows <= 200)) {
-        points_[h] = prove(problem, std::move(first), context_);
-        return;
-      }
-      // Coordinate descent takes about cost |x|^2 visits a row. Where it cannot finish, a lower
-      // cost at least shows which rows are near the margin.
-      const double ease = visits / problem.rows.cost.matrix().dot(squared_norms);
-      const bool eases = ease < 0.05 && factorise && !wide && !start;
-      if (eases) problem.rows.cost *= ease, problem.tolerance = 0.2;
-      points_[h] = descend_coordinates(problem, squared_norms, first, visits, budgets_[h],
-                                       progress_[h], context_);
-      if (eases) points_[h] = prove(make_problem(design_, targets_.rows, h), points_[h], context_);
+      points_[h] = visits > 0 && (!wide || rows > 200)
+                       ? descend(h, plain, first, visits, factorise && !wide && !start)
+                       : prove(make_problem(design_, targets_.rows, h), std::move(first), context_);
     });
+    if (!factorise) descend_further(plain);
     if (wide) {
       finish_in_sample_space();
     } else {
@@ -76,12 +67,12 @@ class LinearSvmTrainer {
   }
 
  private:
-  /// The row visits that coordinate descent may spend on one hyperplane; 0 if it should not start.
+  /// The row visits that coordinate descent may first spend on one hyperplane; 0 if it should not
+  /// start.
   double affordable_visits(bool wide, bool factorise) const {
     const Index rows = length(targets_.rows);
     const double visit = visit_cycles(design_);
-    // Conjugate gradients make slow work of the hinge, so they are its last resort.
-    if (!factorise) return (loss_ == Loss::hinge ? 10000 : 300) * double(rows);
+    if (!factorise) return 30 * double(rows);
     if (wide)
       return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
              visit;
@@ -150,6 +141,30 @@ class LinearSvmTrainer {
     const std::vector<Index> planes = unsolved();
     solve_each(std::vector<double>(planes.size(), cycles), context_,
                [&](Index k, int, double) { solve(planes[k]); });
+  }
+
+  /// Coordinate descent takes about cost |x|^2 visits a row. Where it cannot finish, it may ease
+  /// the cost, and so at least show which rows are near the margin.
+  ProvenIterate descend(Index h, const DampedDesign& design, const Iterate& start, double visits,
+                        bool may_ease) {
+    SvmProblem problem = make_problem(design_, targets_.rows, h);
+    const double ease = visits / problem.rows.cost.matrix().dot(design.squared_norms);
+    const bool eases = may_ease && ease < 0.05;
+    if (eases) problem.rows.cost *= ease, problem.tolerance = 0.2;
+    ProvenIterate found =
+        descend_coordinates(problem, design, start, visits, budgets_[h], progress_[h], context_);
+    if (!eases) return found;
+    return prove(make_problem(design_, targets_.rows, h), std::move(found), context_);
+  }
+
+  /// Conjugate gradients make slow work of the hinge above all, so they are the last resort.
+  void descend_further(const DampedDesign& plain) {
+    if (unsolved().empty()) return;
+    const std::optional<DampedDesign> damped = DampedDesign::of(design_, targets_, context_);
+    const double visits = (loss_ == Loss::hinge ? 10000 : 3000) * double(targets_.rows.size());
+    for_each_unsolved(visits, [&](Index h) {
+      points_[h] = descend(h, damped ? *damped : plain, points_[h], visits, false);
+    });
   }
 
   void finish_in_sample_space() {

@@ -59,10 +59,13 @@ class SecondOrderSolver {
     return int(std::clamp(25 * interior / newton, 40.0, 300.0));
   }
 
+  /// Any primal point goes with any dual one. Returns whether the problem is solved.
   bool keep_if_better(ProvenIterate found) {
-    const bool solved = found.gap() <= problem_.tolerance;
-    if (solved || found.primal < best_.primal) best_ = std::move(found);
-    return solved;
+    if (found.gap() > problem_.tolerance && found.dual < best_.dual) {
+      found.alpha = best_.alpha, found.dual = best_.dual;
+    }
+    if (found.gap() <= problem_.tolerance || found.primal < best_.primal) best_ = std::move(found);
+    return best_.gap() <= problem_.tolerance;
   }
 
   bool newton(const Iterate& start, double stiffness, int max_steps) {
