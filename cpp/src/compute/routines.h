@@ -104,13 +104,6 @@ struct Routines {
   Index (*smo)(const SmoBlock<T>& block, double tolerance, Index max_steps);
 };
 
-/// Rows u = row and v = row + 1 become cosine u + sine v and cosine v - sine u.
-struct Rotation {
-  Index row;
-  double cosine;
-  double sine;
-};
-
 /// Rows against one vector. `centre`, unless null, is subtracted from dense rows.
 struct VectorRoutines {
   /// out[i] = rows[i] . w. The `ahead` rows after the last will be wanted soon.
@@ -127,8 +120,11 @@ struct VectorRoutines {
   /// One row of a kernel from its dot products and the squared norms. `count` is padded to kLine.
   void (*kernel_of_dots)(const KernelTerms& kernel, const double* dots, double own_norm,
                          const double* norms, Index count, double* out);
-  /// Applies rotations in order to rows of kDensePanelWidth values.
-  void (*rotate)(const Rotation* rotations, Index count, double* rows);
+  /// On rows `top` to top + 8 of a symmetric matrix, held from column `top` to `size`: A -= vw' +
+  /// wv', and then out += what they and their mirror image add to Au. Both bounds are multiples
+  /// of 8.
+  void (*reflect_band)(double* a, Index stride, Index top, Index size, const double* v,
+                       const double* w, const double* u, double* out);
 };
 
 struct Table {

@@ -107,16 +107,28 @@ void pack_row(const double* values, const double* centre, double factor, Index s
   }
 }
 
-void rotate(const Rotation* rotations, Index count, double* rows) {
-  constexpr Index kWidth = kDensePanelWidth<double>;
-  for (Index k = 0; k < count; ++k) {
-    const auto cosine = Wide::all(rotations[k].cosine), sine = Wide::all(rotations[k].sine);
-    double* first = rows + rotations[k].row * kWidth;
-    LDFCORE_UNROLL for (Index j = 0; j < kWidth; j += Wide::kLanes) {
-      const auto u = Wide::load(first + j), v = Wide::load(first + kWidth + j);
-      Wide::store(first + j, pmadd(cosine, u, pmul(sine, v)));
-      Wide::store(first + kWidth + j, psub(pmul(cosine, v), pmul(sine, u)));
+void reflect_band(double* a, Index stride, Index top, Index size, const double* v, const double* w,
+                  const double* u, double* out) {
+  constexpr int kRows = Wide::kRegisters / 8;
+  for (Index i = top; i < top + 8; i += kRows) {
+    Wide::Packet own_v[kRows], own_w[kRows], own_u[kRows], sums[kRows];
+    LDFCORE_UNROLL for (int r = 0; r < kRows; ++r) {
+      own_v[r] = Wide::all(-v[i + r]), own_w[r] = Wide::all(-w[i + r]);
+      own_u[r] = Wide::all(u[i + r]), sums[r] = Wide::all(0);
     }
+    for (Index j = top; j < size; j += Wide::kLanes) {
+      const auto vj = Wide::load(v + j), wj = Wide::load(w + j), uj = Wide::load(u + j);
+      auto mirrored = Wide::load(out + j);
+      LDFCORE_UNROLL for (int r = 0; r < kRows; ++r) {
+        double* at = a + (i + r) * stride + j;
+        const auto value = pmadd(own_v[r], wj, pmadd(own_w[r], vj, Wide::load(at)));
+        Wide::store(at, value);
+        sums[r] = pmadd(value, uj, sums[r]);
+        mirrored = pmadd(value, own_u[r], mirrored);
+      }
+      if (j >= top + 8) Wide::store(out + j, mirrored);
+    }
+    LDFCORE_UNROLL for (int r = 0; r < kRows; ++r) out[i + r] += predux(sums[r]);
   }
 }
 

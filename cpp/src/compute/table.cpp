@@ -10,7 +10,8 @@ template <class T>
 constexpr Routines<T> kRoutines = {product<T>, kernel_block<T>, kernel_sums<T>, combine<T>, smo<T>};
 
 extern const Table kTable;
-const Table kTable = {
-    kRoutines<float>, kRoutines<double>, {dots, add_rows, pack_row, widen, kernel_of_dots, rotate}};
+const Table kTable = {kRoutines<float>,
+                      kRoutines<double>,
+                      {dots, add_rows, pack_row, widen, kernel_of_dots, reflect_band}};
 
 }  // namespace ldfcore::compute::LDFCORE_ISA

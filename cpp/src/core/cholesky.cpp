@@ -1,11 +1,18 @@
 #include "core/cholesky.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/gram.h"
 
 namespace ldfcore {
+
+namespace {
+
+constexpr Index kWidth = compute::kDensePanelWidth<double>;
+
+}  // namespace
 
 // Blocked, with diagonal pivoting (Lucas 2004). The unfinished part holds the negated Schur
 // complement, so that the Gram routine, which adds, can update it.
@@ -89,12 +96,51 @@ Vector Cholesky::unwhiten(Vector v) const {
   return out;
 }
 
-Matrix Cholesky::whitener(Context& context) const {
-  Matrix rows(rank_, size());
-  context.parallel_ranges(rank_, double(rank_ * rank_) / 8, 1, [&](Index begin, Index end, int) {
-    for (Index k = begin; k < end; ++k) row_of(rows, k) = unwhiten(Vector::Unit(k + 1, k));
+Matrix Cholesky::substitute(const Matrix& rows, bool forward, Context& context) const {
+  Matrix out(forward ? rank_ : size(), rows.rows);
+  const Index panels = rank_ == 0 ? 0 : (rows.rows + kWidth - 1) / kWidth;
+  context.parallel_for(panels, double(panels * rank_ * rank_), [&](Index p, int) {
+    const Index first = p * kWidth, count = std::min(kWidth, rows.rows - first);
+    const Buffer<double> panel(rank_ * kWidth);
+    for (Index k = 0; k < rank_; ++k) {
+      double* line = panel.data() + k * kWidth;
+      const Index column = forward ? order_[k] : k;
+      const double scale = forward ? scales_[column] : 1;
+      for (Index r = 0; r < count; ++r) line[r] = scale * rows(first + r, column);
+      std::fill(line + count, line + kWidth, 0.0);
+    }
+    solve_panel(panel.data(), 0, rank_, forward);
+    for (Index k = 0; k < rank_; ++k) {
+      Eigen::Map<Vector>(&out(forward ? k : order_[k], first), count) =
+          -(forward ? 1 : scales_[order_[k]]) *
+          Eigen::Map<Vector>(panel.data() + k * kWidth, count);
+    }
   });
-  return rows;
+  return out;
+}
+
+/// Replaces lines first to last by the negated solution, so that the product, which adds, can take
+/// the solved half out of the other.
+void Cholesky::solve_panel(double* panel, Index first, Index last, bool forward) const {
+  if (last - first == 1) {
+    Eigen::Map<Eigen::Array<double, kWidth, 1>>(panel + first * kWidth) *= -1 / row(first)[first];
+    return;
+  }
+  const Index half = (last - first) / 2, middle = first + (half > 6 ? half / 6 * 6 : half);
+  const auto [begin, end, top, bottom] =
+      forward ? std::array{first, middle, middle, last} : std::array{middle, last, first, middle};
+  solve_panel(panel, begin, end, forward);
+  std::vector<DoubleRow> factors(bottom - top);
+  for (Index k = top; k < bottom; ++k)
+    factors[k - top].values = forward ? row(begin) + k : row(k) + begin;
+  compute::routines<double>().product(factors.data(), bottom - top, forward ? stride_ : 1,
+                                      {panel + begin * kWidth, kWidth, kWidth, end - begin},
+                                      panel + top * kWidth, kWidth, true);
+  solve_panel(panel, top, bottom, forward);
+}
+
+Matrix Cholesky::whitener(Context& context) const {
+  return whiten(to_matrix(RowMajor::Identity(size(), size())), context);
 }
 
 Vector Cholesky::column(Index position) const {

@@ -33,6 +33,13 @@ class Cholesky {
   /// Tv, which is zero for dependent variables. Trailing zeros of v may be left off.
   Vector unwhiten(Vector v) const;
   Vector solve(const Vector& b) const { return unwhiten(whiten(b)); }
+  /// T'R' and TR', for many rows R at once.
+  Matrix whiten(const Matrix& rows, Context& context) const {
+    return substitute(rows, true, context);
+  }
+  Matrix unwhiten(const Matrix& rows, Context& context) const {
+    return substitute(rows, false, context);
+  }
   /// The rows of T'.
   Matrix whitener(Context& context) const;
   /// Column `position` of U, unscaled: A[order[p], order[q]] = column(p) . column(q).
@@ -43,6 +50,8 @@ class Cholesky {
  private:
   double* row(Index i) const { return factor_.data() + i * stride_; }
   void swap_variables(Index a, Index b);
+  Matrix substitute(const Matrix& rows, bool forward, Context& context) const;
+  void solve_panel(double* panel, Index first, Index last, bool forward) const;
 
   Vector scales_;
   Index stride_;

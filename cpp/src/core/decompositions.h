@@ -6,11 +6,15 @@
 namespace ldfcore {
 
 struct Spectrum {
-  Vector values;   // Descending.
+  Vector values;
   Matrix vectors;  // One a row.
 };
 
+/// The values descend.
 Spectrum symmetric_spectrum(const Matrix& a, Context& context);
+/// In no order. beside[k] lies between diagonal[k] and diagonal[k + 1], and no entry is far
+/// above 1.
+Spectrum tridiagonal_spectrum(const Vector& diagonal, const Vector& beside, Context& context);
 
 /// Orthonormal rows that span the columns, leaving out those with less than `tolerance` of their
 /// length outside the span of the earlier ones.

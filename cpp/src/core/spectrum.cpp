@@ -1,175 +1,129 @@
-// The symmetric eigenproblem: Householder reduction, then implicit QR steps with Wilkinson's shift
-// (Golub and Van Loan, section 8.3). Eigen's solver could be neither interrupted nor dispatched.
+// The symmetric eigenproblem, by Householder reduction to tridiagonal form (Golub and Van Loan,
+// section 8.3). Eigen's solver could be neither interrupted nor dispatched.
 #include <Eigen/Core>
 #include <Eigen/Householder>
 #include <algorithm>
 
 #include "core/decompositions.h"
-#include "core/design.h"
+#include "core/padded_matrix.h"
 
 namespace ldfcore {
 namespace {
 
-DoubleRow tail_of(const Matrix& m, Index row, Index first) {
-  return {m.row(row) + first, nullptr, std::int32_t(m.cols - first), 0, 0};
-}
-
-/// A = QTQ', where Q is the product of the reflections I - factors[k] v v', and v is row k of
-/// `reflections` from column k + 1 on.
-struct Tridiagonal {
-  Tridiagonal(Matrix a, Context& context)
-      : reflections(std::move(a)),
-        factors(reflections.rows),
-        diagonal(reflections.rows),
-        beside(reflections.rows) {
-    const Index n = reflections.rows;
-    for (Index k = 0; k < n; ++k) {
-      context.monitor().checkpoint();
-      diagonal[k] = reflections(k, k);
-      if (k + 1 == n) break;
-      Eigen::Map<Vector> v(&reflections(k, k + 1), n - k - 1);
-      v.makeHouseholderInPlace(factors[k], beside[k]);
-      v[0] = 1;
-      if (factors[k] != 0) reflect_rest(k + 1, v, factors[k], context);
-    }
-  }
-
-  /// HAH = A - vw' - wv', on the rows and columns from `first` on.
-  void reflect_rest(Index first, const Vector& v, double factor, Context& context) {
-    Vector w(v.size());
-    context.parallel_ranges(v.size(), double(v.size()) / 2, 8, [&](Index begin, Index end, int) {
-      for (Index i = begin; i < end; ++i) {
-        const DoubleRow row = tail_of(reflections, first + i, first);
-        compute::vector_routines().dots(&row, 1, 0, nullptr, v.data(), &w[i]);
-      }
-    });
-    w *= factor;
-    w -= factor / 2 * w.dot(v) * v;
-    context.parallel_ranges(v.size(), double(v.size()) / 2, 8, [&](Index begin, Index end, int) {
-      const double* vectors[] = {w.data(), v.data()};
-      for (Index i = begin; i < end; ++i) {
-        const double weights[] = {-v[i], -w[i]};
-        compute::routines<double>().combine(vectors, weights, 2, 0, v.size(),
-                                            &reflections(first + i, first));
-      }
-    });
-  }
-
-  /// Replaces each row u by Qu.
-  void to_original_basis(Matrix& rows, Context& context) const {
-    const auto& routines = compute::vector_routines();
-    context.parallel_ranges(rows.rows, double(rows.cols * rows.cols) / 4, 8,
-                            [&](Index begin, Index end, int) {
-                              for (Index k = rows.cols - 2; k >= 0; --k) {
-                                const DoubleRow v = tail_of(reflections, k, k + 1);
-                                for (Index i = begin; i < end; ++i) {
-                                  double along = 0;
-                                  routines.dots(&v, 1, 0, nullptr, &rows(i, k + 1), &along);
-                                  along *= -factors[k];
-                                  routines.add_rows(&v, 1, nullptr, &along, &rows(i, k + 1));
-                                }
-                              }
-                            });
-  }
-
-  Matrix reflections;
-  Vector factors, diagonal, beside;
-};
-
-/// The identity under a stream of plane rotations. It is held as slabs of columns, each of which
-/// takes many rotations at a time while it is in cache.
-class RotatedIdentity {
+/// A = QTQ', where Q is the product of the reflections I - factors[k] vv'.
+class Tridiagonal {
  public:
-  RotatedIdentity(Index side, Context& context)
-      : side_(side),
-        slabs_((side + kWidth - 1) / kWidth),
-        values_(slabs_ * side * kWidth),
-        context_(context) {
-    std::fill_n(values_.data(), slabs_ * side * kWidth, 0.0);
-    for (Index i = 0; i < side; ++i) at(i, i) = 1;
-  }
-
-  void rotate(const compute::Rotation& rotation) {
-    pending_.push_back(rotation);
-    if (pending_.size() == 16384) flush();
-  }
-
-  Matrix rows(const std::vector<RowId>& order) {
-    flush();
-    Matrix out(side_, side_);
-    for (Index i = 0; i < side_; ++i) {
-      for (Index j = 0; j < side_; ++j) out(i, j) = at(order[i], j);
+  /// Of a / scale.
+  Tridiagonal(const Matrix& a, double scale, Context& context)
+      : size_(a.rows),
+        work_(round_up(size_, 8), round_up(size_, 8)),
+        factors_(size_),
+        diagonal_(size_),
+        beside_(size_) {
+    for (Index i = 0; i < size_; ++i) {
+      const Index rest = size_ - i / 8 * 8;
+      work_.vector(i).segment(size_ - rest, rest) = row_of(a, i).tail(rest) / scale;
     }
+    // A reflection makes the rest A - vw' - wv'. That is put off until the next one reads it.
+    Vector v = Vector::Zero(work_.cols), w = v, next = v;
+    for (Index k = 0; k < size_; ++k) {
+      context.monitor().checkpoint();
+      next = work_.vector(k) - v[k] * w - w[k] * v;
+      diagonal_[k] = next[k];
+      if (k + 1 == size_) break;
+      next.head(k + 1).setZero();
+      next.segment(k + 1, size_ - k - 1).makeHouseholderInPlace(factors_[k], beside_[k]);
+      next[k + 1] = 1;
+      v[k] = w[k] = 0;
+      w = factors_[k] * update_and_multiply(k + 1, v, w, next, context);
+      w.head(k + 1).setZero();
+      w -= factors_[k] / 2 * w.dot(next) * next;
+      work_.vector(k) = v = next;
+    }
+  }
+
+  Spectrum spectrum(Context& context) const {
+    const Spectrum inner = tridiagonal_spectrum(diagonal_, beside_, context);
+    std::vector<RowId> order = all_rows(size_);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](RowId i, RowId j) { return inner.values[i] > inner.values[j]; });
+    const std::vector<PaddedMatrix> groups = group_reflections(context);
+    Spectrum out{inner.values(order), Matrix(size_, size_)};
+    context.parallel_ranges(
+        size_, double(size_ * size_) / 16, 48, [&](Index begin, Index end, int) {
+          const Index height = end - begin;
+          const PaddedMatrix rows(height, size_);
+          for (Index i = 0; i < height; ++i)
+            rows.vector(i) = row_of(inner.vectors, order[begin + i]);
+          for (Index g = length(groups) - 1; g >= 0; --g) {
+            const Index first = g * kGroup;
+            const Block tails = rows.part(0, first, height, size_ - first);
+            const PaddedMatrix amounts(height, groups[g].cols);
+            add_product(tails, groups[g], amounts);
+            add_product(amounts, work_.part(first, first, amounts.cols, tails.cols), tails);
+          }
+          for (Index i = 0; i < height; ++i) row_of(out.vectors, begin + i) = rows.vector(i);
+        });
     return out;
   }
 
  private:
-  static constexpr Index kWidth = compute::kDensePanelWidth<double>;
+  static constexpr Index kGroup = 32;
 
-  double& at(Index i, Index j) {
-    return values_.data()[(j / kWidth * side_ + i) * kWidth + j % kWidth];
+  /// A -= vw' + wv' on the rows from `first` on, and then the product of A and u.
+  Vector update_and_multiply(Index first, const Vector& v, const Vector& w, const Vector& u,
+                             Context& context) const {
+    const Index top = first / 8, bands = work_.rows / 8 - top;
+    return sum_in_parts(
+        bands, 12 * double(bands), work_.cols, context, [&](Index begin, Index end, double* sum) {
+          for (Index k = begin; k < end; ++k) {
+            // Long and short bands alternate, so that parts take equally long.
+            const Index band = top + (k % 2 == 0 ? k / 2 : bands - 1 - k / 2);
+            compute::vector_routines().reflect_band(work_.values, work_.stride, 8 * band,
+                                                    work_.cols, v.data(), w.data(), u.data(), sum);
+          }
+        });
   }
 
-  void flush() {
-    context_.monitor().checkpoint();
-    context_.parallel_for(slabs_, 15 * double(slabs_ * length(pending_)), [&](Index slab, int) {
-      compute::vector_routines().rotate(pending_.data(), length(pending_), &at(0, slab * kWidth));
+  /// A group of reflections, last first, adds (u . z_j) v_j to a row u for each of its j, where
+  /// z_j = -factor_j (v_j + sum_{i > j} (v_j . v_i) z_i). Returns the z of each group as columns.
+  std::vector<PaddedMatrix> group_reflections(Context& context) const {
+    std::vector<PaddedMatrix> groups;
+    for (Index first = 0; first + 1 < size_; first += kGroup)
+      groups.emplace_back(size_ - first, std::min(kGroup, size_ - 1 - first));
+    context.parallel_for(length(groups), 3 * double(size_ * size_), [&](Index g, int) {
+      const PaddedMatrix& columns = groups[g];
+      const Index first = g * kGroup, count = columns.cols;
+      const Block v = work_.part(first, first, count, columns.rows);
+      for (Index j = 0; j < count; ++j) {
+        for (Index k = 0; k < v.cols; ++k) columns.row(k)[j] = v.row(j)[k];
+      }
+      const PaddedMatrix overlaps(count, count), z(count, v.cols);
+      add_product(v, columns, overlaps);
+      for (Index j = count - 1; j >= 0; --j) {
+        std::copy_n(v.row(j), v.cols, z.row(j));
+        add_product(overlaps.part(j, j + 1, 1, count - j - 1),
+                    z.part(j + 1, 0, count - j - 1, z.cols), z.part(j, 0, 1, z.cols));
+        z.vector(j) *= -factors_[first + j];
+        for (Index k = 0; k < v.cols; ++k) columns.row(k)[j] = z.row(j)[k];
+      }
     });
-    pending_.clear();
+    return groups;
   }
 
-  Index side_, slabs_;
-  Buffer<double> values_;
-  Context& context_;
-  std::vector<compute::Rotation> pending_;
+  Index size_;
+  /// The upper triangle of A in blocks of 8 x 8; row k ends as the v of reflection k.
+  PaddedMatrix work_;
+  Vector factors_, diagonal_, beside_;
 };
-
-/// One implicit QR step on rows first to last, chasing the bulge down.
-void qr_step(Vector& d, Vector& e, Index first, Index last, RotatedIdentity& vectors) {
-  const double half = (d[last - 1] - d[last]) / 2, corner = e[last - 1];
-  const double shift =
-      d[last] - corner * corner / (half + std::copysign(std::hypot(half, corner), half));
-  double x = d[first] - shift, z = e[first];
-  for (Index k = first; k < last; ++k) {
-    const double radius = std::sqrt(x * x + z * z);
-    const double c = radius > 0 ? x / radius : 1, s = radius > 0 ? z / radius : 0;
-    if (k > first) e[k - 1] = radius;
-    const double upper = c * d[k] + s * e[k], lower = c * e[k] + s * d[k + 1],
-                 trace = d[k] + d[k + 1];
-    d[k] = c * upper + s * lower;
-    d[k + 1] = trace - d[k];
-    x = e[k] = c * lower - s * upper;
-    if (k + 1 < last) z = s * e[k + 1], e[k + 1] *= c;
-    vectors.rotate({k, c, s});
-  }
-}
 
 }  // namespace
 
 Spectrum symmetric_spectrum(const Matrix& a, Context& context) {
   const double largest = map(a).cwiseAbs().maxCoeff(), scale = largest > 0 ? largest : 1;
   require(map(a).allFinite(), "a matrix overflows; scale the data down");
-  Tridiagonal t(to_matrix(map(a) / scale), context);
-  Vector& d = t.diagonal;
-  RotatedIdentity vectors(a.rows, context);
-  const auto splits_at = [&](Index k) {
-    return std::abs(t.beside[k]) <= kEpsilon * (std::abs(d[k]) + std::abs(d[k + 1]) + 1e-15);
-  };
-  for (Index last = a.rows - 1, steps = 0; last > 0;) {
-    Index first = last;
-    while (first > 0 && !splits_at(first - 1)) --first;
-    if (first > 0) t.beside[first - 1] = 0;
-    require(++steps <= 50 * a.rows, "the eigenvalues did not converge");
-    if (first == last) {
-      --last;
-    } else {
-      qr_step(d, t.beside, first, last, vectors);
-    }
-  }
-  std::vector<RowId> order = all_rows(a.rows);
-  std::stable_sort(order.begin(), order.end(), [&](RowId i, RowId j) { return d[i] > d[j]; });
-  Spectrum spectrum{scale * d(order), vectors.rows(order)};
-  t.to_original_basis(spectrum.vectors, context);
+  Spectrum spectrum = Tridiagonal(a, scale, context).spectrum(context);
+  spectrum.values *= scale;
   return spectrum;
 }
 

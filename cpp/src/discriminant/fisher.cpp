@@ -50,12 +50,9 @@ Eigenpairs generalized_eigh(const MatrixView& a, const MatrixView& b, const RunO
           side,
           "; add a ridge, or use linear discriminant analysis, which handles singular scatter");
   // With T'BT = I, the problem is (T'AT) u = lambda u and v = Tu.
-  const Matrix whitener = factor.whitener(context);
-  const Matrix half = times_transposed(whitener.view(), left, context);
   const Spectrum spectrum =
-      symmetric_spectrum(times_transposed(half.view(), whitener, context), context);
-  return {to_std(spectrum.values),
-          times_transposed(transposed(whitener), spectrum.vectors, context)};
+      symmetric_spectrum(factor.whiten(factor.whiten(left, context), context), context);
+  return {to_std(spectrum.values), factor.unwhiten(spectrum.vectors, context)};
 }
 
 double fisher_criterion(const MatrixView& w, const MatrixView& x, const std::vector<int>& labels,
