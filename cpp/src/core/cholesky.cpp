@@ -131,11 +131,16 @@ void Cholesky::solve_panel(double* panel, Index first, Index last, bool forward)
       forward ? std::array{first, middle, middle, last} : std::array{middle, last, first, middle};
   solve_panel(panel, begin, end, forward);
   std::vector<DoubleRow> factors(bottom - top);
-  for (Index k = top; k < bottom; ++k)
-    factors[k - top].values = forward ? row(begin) + k : row(k) + begin;
-  compute::routines<double>().product(factors.data(), bottom - top, forward ? stride_ : 1,
-                                      {panel + begin * kWidth, kWidth, kWidth, end - begin},
-                                      panel + top * kWidth, kWidth, true);
+  // Going forward walks down the columns of U, which is quick only over a few rows.
+  const Index depth = forward ? 32 : size();
+  for (Index from = begin; from < end; from += depth) {
+    for (Index k = top; k < bottom; ++k)
+      factors[k - top].values = forward ? row(from) + k : row(k) + from;
+    compute::routines<double>().product(
+        factors.data(), bottom - top, forward ? stride_ : 1,
+        {panel + from * kWidth, kWidth, kWidth, std::min(depth, end - from)}, panel + top * kWidth,
+        kWidth, true);
+  }
   solve_panel(panel, top, bottom, forward);
 }
 

@@ -120,4 +120,14 @@ Matrix SampleSpace::lift(const Matrix& directions, Context& context) const {
   return to_matrix(map(lifted).transpose() * factors_.asDiagonal());
 }
 
+Vector SampleSpace::project(const Vector& w, Context& context) const {
+  const Vector scaled = w.cwiseQuotient(factors_);
+  Vector products =
+      Design(Input(transposed_.view()), {}).add_rows(all_rows(w.size()), scaled.data(), context);
+  if (!cholesky_) return products;
+  Vector direction = Vector::Zero(coordinates_.cols);
+  direction.head(cholesky_->rank()) = cholesky_->whiten(products);
+  return direction;
+}
+
 }  // namespace ldfcore

@@ -20,6 +20,9 @@ class SampleSpace {
   /// For each row v of `directions`, the w with (design row) . w = (its coordinates) . v.
   Matrix lift(const Matrix& directions, Context& context) const;
 
+  /// The inverse, for one w. It drops what lies outside the span.
+  Vector project(const Vector& w, Context& context) const;
+
  private:
   void orthogonalise_rows(Context& context);
 

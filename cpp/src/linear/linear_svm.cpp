@@ -37,8 +37,8 @@ class LinearSvmTrainer {
 
   Fit<LinearModel, LinearSvmSummary> fit() {
     const Index rows = length(targets_.rows);
-    const bool wide =
-        prefers_sample_space(rows, x_.cols()) && rows <= (x_.is_sparse() ? 3000 : kMaxSide);
+    const bool wide = prefers_sample_space(rows, x_.cols()) &&
+                      rows <= (x_.is_sparse() ? kMostSparseRowsInSpan : kMaxSide);
     const bool factorise = wide || factorising_pays(design_, rows);
     if (!wide && affordable_visits(wide, factorise) > 0) design_.prefer_rows(context_);
     const double visits = affordable_visits(wide, factorise);
@@ -51,16 +51,15 @@ class LinearSvmTrainer {
       Iterate first = starting_point(start, h);
       points_[h] = visits > 0 && (!wide || rows > 200)
                        ? descend(h, plain, first, visits, factorise && !wide && !start)
-                       : prove(make_problem(design_, targets_.rows, h), std::move(first), context_);
+                       : prove(make_problem(h), std::move(first), context_);
     });
     if (!factorise) descend_further(plain);
     if (wide) {
       finish_in_sample_space();
     } else {
       for_each_unsolved(second_order_cycles(design_, rows, loss_), [&](Index h) {
-        points_[h] =
-            solve_second_order(make_problem(design_, targets_.rows, h), std::move(points_[h]),
-                               factorise, budgets_[h], progress_[h], context_);
+        points_[h] = solve_second_order(make_problem(h), std::move(points_[h]), factorise,
+                                        budgets_[h], progress_[h], context_);
       });
     }
     return result();
@@ -102,8 +101,8 @@ class LinearSvmTrainer {
     return found.model;
   }
 
-  SvmProblem make_problem(const Design& design, std::vector<RowId> rows, Index h) const {
-    SvmProblem problem = {Halfspaces::of(design, std::move(rows), targets_, h, costs_[h]), loss_,
+  SvmProblem make_problem(Index h) const {
+    SvmProblem problem = {Halfspaces::of(design_, targets_.rows, targets_, h, costs_[h]), loss_,
                           options_.tolerance};
     problem.rows.has_bias = options_.fit_intercept;
     return problem;
@@ -147,14 +146,14 @@ class LinearSvmTrainer {
   /// the cost, and so at least show which rows are near the margin.
   ProvenIterate descend(Index h, const DampedDesign& design, const Iterate& start, double visits,
                         bool may_ease) {
-    SvmProblem problem = make_problem(design_, targets_.rows, h);
+    SvmProblem problem = make_problem(h);
     const double ease = visits / problem.rows.cost.matrix().dot(design.squared_norms);
     const bool eases = may_ease && ease < 0.05;
     if (eases) problem.rows.cost *= ease, problem.tolerance = 0.2;
     ProvenIterate found =
         descend_coordinates(problem, design, start, visits, budgets_[h], progress_[h], context_);
     if (!eases) return found;
-    return prove(make_problem(design_, targets_.rows, h), std::move(found), context_);
+    return prove(make_problem(h), std::move(found), context_);
   }
 
   /// Conjugate gradients make slow work of the hinge above all, so they are the last resort.
@@ -170,19 +169,11 @@ class LinearSvmTrainer {
   void finish_in_sample_space() {
     if (unsolved().empty()) return;
     const SampleSpace space(design_, targets_.rows, {}, context_);
-    const Design coordinates(Input(space.coordinates().view()), {});
-    const Index rows = length(targets_.rows), cols = coordinates.cols();
-    for_each_unsolved(second_order_cycles(coordinates, rows, loss_), [&](Index h) {
-      const SvmProblem small = make_problem(coordinates, all_rows(rows), h);
-      Iterate start{small.rows.combine(points_[h].alpha, context_), points_[h].alpha};
-      start.a[cols] = points_[h].a[x_.cols()];
-      const ProvenIterate found = solve_second_order(small, prove(small, start, context_), true,
-                                                     budgets_[h], progress_[h], context_);
-      Vector a(x_.cols() + 1);
-      a << row_of(space.lift(to_matrix(found.a.head(cols).transpose()), context_), 0),
-          found.a[cols];
-      points_[h] =
-          prove(make_problem(design_, targets_.rows, h), {std::move(a), found.alpha}, context_);
+    const double cycles = second_order_cycles(Design(Input(space.coordinates().view()), {}),
+                                              length(targets_.rows), loss_);
+    for_each_unsolved(cycles, [&](Index h) {
+      points_[h] = solve_in_sample_space(make_problem(h), space, points_[h], budgets_[h],
+                                         progress_[h], context_);
     });
   }
 

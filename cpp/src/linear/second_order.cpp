@@ -156,19 +156,42 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
   std::vector<char> near(size);
   for (int round = 0; round < 10 && start.gap() > problem.tolerance && !budget.exhausted();
        ++round) {
-    mark_near_rows(start, problem.rows.dimension(), near);
+    mark_near_rows(start, factorise ? problem.rows.dimension() : 0, near);
     if (2 * std::count(near.begin(), near.end(), 1) > size) break;
     const std::vector<Index> positions = nonzero_positions(near);
+    const bool in_span = !factorise && length(positions) <= kMostSparseRowsInSpan;
     const SvmProblem part = {problem.rows.subset(positions), problem.loss,
                              std::max(0.8 * problem.tolerance, 0.2 * std::min(start.gap(), 1.0))};
-    const ProvenIterate found = SecondOrderSolver(part, factorise, budget, progress, context)
-                                    .solve(prove(part, {start.a, start.alpha(positions)}, context));
+    const Iterate first = {start.a, start.alpha(positions)};
+    const ProvenIterate found =
+        in_span
+            ? solve_in_sample_space(part, SampleSpace(*part.rows.x, part.rows.rows, {}, context),
+                                    first, budget, progress, context)
+            : SecondOrderSolver(part, factorise, budget, progress, context)
+                  .solve(prove(part, first, context));
     Array alpha = Array::Zero(size);
     alpha(positions) = found.alpha;
     start = prove(problem, {found.a, std::move(alpha)}, context);
   }
   if (start.gap() <= problem.tolerance || budget.exhausted()) return start;
   return SecondOrderSolver(problem, factorise, budget, progress, context).solve(std::move(start));
+}
+
+ProvenIterate solve_in_sample_space(const SvmProblem& problem, const SampleSpace& space,
+                                    const Iterate& start, Budget& budget, ProgressShare& progress,
+                                    Context& context) {
+  const Design coordinates(Input(space.coordinates().view()), {});
+  SvmProblem small = problem;
+  small.rows.x = &coordinates;
+  small.rows.rows = all_rows(small.rows.size());
+  const Index cols = coordinates.cols(), bias = problem.rows.x->cols();
+  Iterate first{Vector(cols + 1), start.alpha};
+  first.a << space.project(start.a.head(bias), context), start.a[bias];
+  const ProvenIterate found =
+      solve_second_order(small, prove(small, first, context), true, budget, progress, context);
+  Vector a(bias + 1);
+  a << row_of(space.lift(to_matrix(found.a.head(cols).transpose()), context), 0), found.a[cols];
+  return prove(problem, {std::move(a), found.alpha}, context);
 }
 
 }  // namespace ldfcore
