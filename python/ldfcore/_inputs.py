@@ -138,7 +138,12 @@ class LabelCodes:
         return self.encode(y)
 
     def decode(self, codes: Array) -> Array:
-        labels: Array = self.labels[np.searchsorted(self.codes, codes)]
+        first, last = int(self.codes[0]), int(self.codes[-1])
+        # Whole numbers lie at least as far apart as their ranks, so equal ends settle it.
+        if self.labels.dtype.kind in "iuf" and self.labels[0] == first and self.labels[-1] == last:
+            return codes.astype(self.labels.dtype)
+        in_place = first == 0 and last == len(self.codes) - 1
+        labels: Array = self.labels.take(codes if in_place else np.searchsorted(self.codes, codes))
         return labels
 
     def class_weight_settings(

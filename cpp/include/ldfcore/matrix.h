@@ -75,8 +75,8 @@ class MatrixView {
 /// A dense row-major matrix of doubles.
 struct Matrix {
   Matrix() = default;
-  Matrix(Index row_count, Index col_count)
-      : rows(row_count), cols(col_count), values(static_cast<std::size_t>(row_count * col_count)) {}
+  /// Of zeros.
+  Matrix(Index row_count, Index col_count);
 
   double* row(Index i) { return values.data() + i * cols; }
   const double* row(Index i) const { return values.data() + i * cols; }

@@ -8,6 +8,9 @@ namespace {
 
 using Wide = Simd<double>;
 
+/// From position 8 - k on, it masks k values that have been counted already.
+constexpr double kIsNew[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+
 EIGEN_ALWAYS_INLINE void prefetch_row(const Row<double>& row) {
   const Index head = smaller(row.size, 128);
   for (Index k = 0; k < head; k += kLine<double>) Eigen::internal::prefetch(row.values + k);
@@ -21,6 +24,13 @@ EIGEN_ALWAYS_INLINE double dense_dot(const double* x, const double* centre, cons
   const auto centred = [&](Index k) {
     return kCentred ? psub(Wide::load(x + k), Wide::load(centre + k)) : Wide::load(x + k);
   };
+  if (size < Wide::kLanes) {
+    double sum = 0;
+    LDFCORE_UNROLL for (Index k = 0; k < Wide::kLanes - 1; ++k) {
+      if (k < size) sum += (kCentred ? x[k] - centre[k] : x[k]) * w[k];
+    }
+    return sum;
+  }
   Wide::Packet sums[4] = {Wide::all(0), Wide::all(0), Wide::all(0), Wide::all(0)};
   Index k = 0;
   for (; k + 4 * Wide::kLanes <= size; k += 4 * Wide::kLanes) {
@@ -31,17 +41,18 @@ EIGEN_ALWAYS_INLINE double dense_dot(const double* x, const double* centre, cons
   }
   for (; k + Wide::kLanes <= size; k += Wide::kLanes)
     sums[0] = pmadd(centred(k), Wide::load(w + k), sums[0]);
-  double rest = 0;
-  for (Index left = (size - k) % Wide::kLanes; left > 0; --left, ++k) {
-    rest += (kCentred ? x[k] - centre[k] : x[k]) * w[k];
+  // The last packet overlaps those before it.
+  if (k < size) {
+    const Index at = size - Wide::kLanes;
+    sums[1] =
+        pmadd(pmul(centred(at), Wide::load(kIsNew + 8 - (k - at))), Wide::load(w + at), sums[1]);
   }
-  return predux(padd(padd(sums[0], sums[1]), padd(sums[2], sums[3]))) + rest;
+  return predux(padd(padd(sums[0], sums[1]), padd(sums[2], sums[3])));
 }
 
 /// Four entries at a time. The last four overlap those before, which spares a loop that the
 /// processor could not predict.
 EIGEN_ALWAYS_INLINE double sparse_dot(const Row<double>& row, const double* w) {
-  static constexpr double kIsNew[7] = {0, 0, 0, 1, 1, 1, 1};
   const auto term = [&](Index k) { return row.values[k] * w[row.columns[k]]; };
   double a = 0, b = 0, c = 0, d = 0;
   const Index last = row.size - 4;
@@ -51,7 +62,7 @@ EIGEN_ALWAYS_INLINE double sparse_dot(const Row<double>& row, const double* w) {
   }
   Index k = 0;
   for (; k < last; k += 4) a += term(k), b += term(k + 1), c += term(k + 2), d += term(k + 3);
-  const double* is_new = kIsNew + 3 - (k - last);
+  const double* is_new = kIsNew + 8 - (k - last);
   return ((a + is_new[0] * term(last)) + (b + is_new[1] * term(last + 1))) +
          ((c + is_new[2] * term(last + 2)) + (d + term(last + 3)));
 }

@@ -12,7 +12,7 @@ void AffineMap::for_each(const MatrixView& x, const RunOptions& options,
     if (values.cols == 1) {
       map(values.values).array() += offsets_[0];
     } else {
-      map(values).rowwise() += map(offsets_).transpose();
+      for (Index i = 0; i < values.rows; ++i) row_of(values, i) += map(offsets_);
     }
     // A NaN or an infinity in a row reaches its values, so only then need the input be searched.
     if (!std::isfinite(map(values.values).sum())) {

@@ -9,6 +9,22 @@
 
 namespace ldfcore {
 
+namespace {
+
+constexpr std::size_t kHugePage = std::size_t(2) << 20;
+
+}  // namespace
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#if defined(__linux__)
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+Matrix::Matrix(Index row_count, Index col_count)
+    : rows(row_count), cols(col_count), values(zeros<double>(row_count * col_count)) {}
+
 std::shared_ptr<std::int32_t> zeroed_table(Index size) {
   auto* table = static_cast<std::int32_t*>(std::calloc(size, sizeof(std::int32_t)));
   if (table == nullptr) throw std::bad_alloc();
@@ -22,13 +38,9 @@ void AlignedDelete::operator()(void* memory) const {
 }
 
 AlignedMemory allocate_aligned(std::size_t bytes) {
-  // Faulting in small pages costs more than filling them, so large buffers ask for huge ones.
-  constexpr std::size_t kHugePage = std::size_t(2) << 20;
   const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
   AlignedMemory memory(::operator new(bytes, std::align_val_t(alignment)), {alignment});
-#if defined(__linux__)
-  if (bytes >= kHugePage) madvise(memory.get(), bytes, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(memory.get(), bytes);
   return memory;
 }
 

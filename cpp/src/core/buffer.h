@@ -22,6 +22,19 @@ using AlignedMemory = std::unique_ptr<void, AlignedDelete>;
 AlignedMemory allocate_aligned(std::size_t bytes);
 }  // namespace detail
 
+/// Faulting in small pages costs more than filling them, so large untouched memory asks for huge
+/// ones.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <class T>
+std::vector<T> zeros(Index size) {
+  std::vector<T> values;
+  values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(T));
+  values.resize(size);
+  return values;
+}
+
 /// Uninitialised scratch memory on a cache line boundary. It only grows, and growing discards it.
 template <class T>
 class Buffer {

@@ -18,12 +18,18 @@ std::vector<double> choose_centre(const Input& x, Span<RowId> rows, Design::Cent
   std::vector<double> centre = dense_centre(median);
   if (all) return centre;
 
-  std::vector<double> spread(x.cols());
+  Vector spread = Vector::Zero(x.cols());
   RowReader reader(x);
-  for (const RowId row : spread_sample(rows, std::min<Index>(rows.size, 64))) {
-    subtract_centre(reader.read(row), median, [&](Index j, double value) {
-      spread[j] = std::max(spread[j], std::abs(value));
-    });
+  for (const RowId id : spread_sample(rows, std::min<Index>(rows.size, 64))) {
+    const RowView row = reader.read(id);
+    if (row.columns == nullptr) {
+      spread = spread.cwiseMax(
+          (Eigen::Map<const Vector>(row.values, row.size) - map(centre)).cwiseAbs());
+    } else {
+      subtract_centre(row, median, [&](Index j, double value) {
+        spread[j] = std::max(spread[j], std::abs(value));
+      });
+    }
   }
   bool any = false;
   for (const Index j : median.centre_columns) {
@@ -146,7 +152,8 @@ void Design::adopt(Samples copy) {
 
 bool Design::is_mostly_zeros() const {
   if (input_.is_sparse() || cols() < 64 || input_.rows() * cols() >= INT32_MAX) return false;
-  const std::vector<RowId> sample = spread_sample(all_rows(input_.rows()), 64);
+  const std::vector<RowId> sample =
+      spread_sample(all_rows(input_.rows()), std::clamp<Index>(100'000 / cols(), 4, 64));
   RowReader reader(input_);
   Index nonzeros = 0;
   for (const RowId row : sample) {
@@ -258,7 +265,8 @@ Vector sum_in_parts(Index count, double cycles_each, Index size, Context& contex
                     const std::function<void(Index, Index, double*)>& add) {
   // Each part must outweigh its own sum, and all sums together stay within 64 MB.
   const double cycles = cycles_each * double(count);
-  const double most = std::min({64.0, cycles / (1e5 + 16 * double(size)), 8e6 / double(size)});
+  const double most =
+      std::min({64.0, double(count), cycles / (1e5 + 16 * double(size)), 8e6 / double(size)});
   Index parts = 1;
   while (double(2 * parts) <= most) parts *= 2;
   const Index stride = round_up(size, 8) + 8;

@@ -125,7 +125,9 @@ Gram gram(const Design& x, Span<RowId> rows, const double* weights, Context& con
   if (sparse || cols < 256) {
     total = sum_in_parts(rows.size, gram_row_cycles(x), size, context, add);
   } else {
-    total.setZero(size);
+    total.resize(size);
+    prefer_huge_pages(total.data(), size * sizeof(double));
+    total.setZero();
     add(0, rows.size, total.data());
   }
   Gram out{Matrix(cols, cols), Matrix(grouping.count, cols)};

@@ -163,7 +163,7 @@ Samples Input::gather(Span<RowId> rows, Context& context) const {
       [&](const auto& data) {
         std::vector<std::decay_t<decltype(*data.values)>> values;
         if constexpr (kIsDense<std::decay_t<decltype(data)>>) {
-          values.resize(rows.size * cols());
+          values = zeros<typename decltype(values)::value_type>(rows.size * cols());
           context.parallel_ranges(rows.size, row_size_, 16, [&](Index begin, Index end, int) {
             for (Index i = begin; i < end; ++i) {
               const auto* from = data.values + rows[i] * data.row_stride;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/check.h"
+#include "core/design.h"
 
 namespace ldfcore {
 namespace {
@@ -13,6 +14,35 @@ template <class T>
 T squared_norm(const T* values, Index size) {
   using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
   return Eigen::Map<const Vector>(values, size).squaredNorm();
+}
+
+using Lanes = Eigen::Array<double, 8, 1>;
+
+/// The row's values in ascending columns. A sparse row is searched from entry `next` on.
+Lanes values_at(const DoubleRow& row, Span<std::int32_t> columns, Index& next) {
+  Lanes values = Lanes::Zero();
+  for (Index c = 0; c < columns.size; ++c) {
+    if (row.columns == nullptr) {
+      values[c] = row.values[columns[c]];
+      continue;
+    }
+    while (next < row.size && row.columns[next] < columns[c]) ++next;
+    if (next < row.size && row.columns[next] == columns[c]) values[c] = row.values[next];
+  }
+  return values;
+}
+
+/// Lane by lane, by half a bubble sort, which has no branch.
+Lanes median_of(std::vector<Lanes>& table) {
+  Lanes largest;
+  for (Index end = length(table); end > length(table) / 2; --end) {
+    largest = table[0];
+    for (Index s = 1; s < end; ++s) {
+      table[s - 1] = largest.min(table[s]);
+      largest = largest.max(table[s]);
+    }
+  }
+  return largest;
 }
 
 /// Splits the features at the frequency where a panel line and a posting list cost the same.
@@ -68,32 +98,25 @@ RowFormat median_centre(const Input& x, const std::vector<RowId>& sample) {
   RowFormat format;
   format.cols = x.cols();
   // A column whose median is not zero is stored in one of the first half of the rows.
-  RowReader reader(x);
-  const Index count = length(sample);
-  std::vector<std::int32_t> candidates;
-  for (Index s = 0; s < (x.is_sparse() ? count / 2 + 1 : 1); ++s) {
-    const RowView row = reader.read(sample[s]);
-    const Index known = length(candidates);
-    for (Index k = 0; k < row.size; ++k) candidates.push_back(std::int32_t(row.column(k)));
-    std::inplace_merge(candidates.begin(), candidates.begin() + known, candidates.end());
+  BlockReader reader(x);
+  const Span<DoubleRow> rows = reader.read(sample);
+  std::vector<std::int32_t> candidates = x.is_sparse() ? std::vector<RowId>() : all_rows(x.cols());
+  for (const DoubleRow& row : rows.part(0, x.is_sparse() ? rows.size / 2 + 1 : 0)) {
+    const auto added = candidates.insert(candidates.end(), row.columns, row.columns + row.size);
+    std::inplace_merge(candidates.begin(), added, candidates.end());
     candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
   }
-  std::vector<double> table(candidates.size() * count);
-  for (Index s = 0; s < count; ++s) {
-    const RowView row = reader.read(sample[s]);
-    for (Index c = 0, k = 0; c < length(candidates); ++c) {
-      while (k < row.size && row.column(k) < candidates[c]) ++k;
-      if (k < row.size && row.column(k) == candidates[c])
-        table[c * count + s] = std::isnan(row.values[k]) ? kInfinity : row.values[k];
+  std::vector<Lanes> table(rows.size);
+  std::vector<Index> next(rows.size);
+  for (Index first = 0; first < length(candidates); first += Lanes::SizeAtCompileTime) {
+    const Span<std::int32_t> columns = Span(candidates).part(first, Lanes::SizeAtCompileTime);
+    for (Index s = 0; s < rows.size; ++s) table[s] = values_at(rows[s], columns, next[s]);
+    const Lanes medians = median_of(table);
+    for (Index c = 0; c < columns.size; ++c) {
+      if (medians[c] == 0) continue;
+      format.centre_columns.push_back(columns[c]);
+      format.centre_values.push_back(medians[c]);
     }
-  }
-  for (Index c = 0; c < length(candidates); ++c) {
-    double* values = &table[c * count];
-    if (2 * std::count(values, values + count, 0.0) > count) continue;
-    std::nth_element(values, values + count / 2, values + count);
-    if (values[count / 2] == 0) continue;
-    format.centre_columns.push_back(candidates[c]);
-    format.centre_values.push_back(values[count / 2]);
   }
   return format;
 }
@@ -144,20 +167,6 @@ std::vector<double> dense_centre(const RowFormat& format) {
     centre[format.centre_columns[c]] = format.centre_values[c];
   }
   return centre;
-}
-
-std::vector<double> squared_norms(const Input& x, const RowFormat& format, Span<RowId> rows,
-                                  Context& context) {
-  std::vector<double> norms(rows.size);
-  context.parallel_ranges(rows.size, 20 + 4 * x.row_size(), 16, [&](Index begin, Index end, int) {
-    RowReader reader(x);
-    for (Index i = begin; i < end; ++i) {
-      double sum = 0;
-      subtract_centre(reader.read(rows[i]), format, [&](Index, double v) { sum += v * v; });
-      norms[i] = sum;
-    }
-  });
-  return norms;
 }
 
 template <class T>

@@ -59,9 +59,6 @@ void subtract_centre(const RowView& row, const RowFormat& format, const Emit& em
 /// The centre with its zeros.
 std::vector<double> dense_centre(const RowFormat& format);
 
-std::vector<double> squared_norms(const Input& x, const RowFormat& format, Span<RowId> rows,
-                                  Context& context);
-
 /// Holds rows in a format. They stay in place until clear().
 template <class T>
 class RowStore {

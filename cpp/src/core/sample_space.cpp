@@ -1,6 +1,7 @@
 #include "core/sample_space.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/decompositions.h"
@@ -10,24 +11,24 @@
 namespace ldfcore {
 namespace {
 
-Samples transpose_dense(const Design& x, Span<RowId> rows, const Vector& factors,
-                        Context& context) {
-  std::vector<double> values(rows.size * x.cols());
-  const Vector centre =
-      x.pending_centre() == nullptr ? Vector(Vector::Zero(x.cols())) : Vector(map(x.centre()));
-  context.parallel_ranges(rows.size, 3 * double(x.cols()), 8, [&](Index begin, Index end, int) {
-    BlockReader reader(x.input());
-    for (; begin < end; begin += 8) {
-      const Span<DoubleRow> block = reader.read(rows.part(begin, 8));
-      for (Index j = 0; j < x.cols(); ++j) {
-        double* to = &values[j * rows.size + begin];
-        for (Index r = 0; r < block.size; ++r)
-          to[r] = factors[j] * (block[r].values[j] - centre[j]);
-      }
+/// Fills `out` from feature `first` on.
+template <class Value>
+void transpose_dense(const MatrixView::Dense<Value>& x, Span<RowId> rows, const double* centre,
+                     const Vector& factors, Index first, Matrix& out) {
+  for (Index top = 0; top < rows.size; top += 8) {
+    const Span<RowId> ids = rows.part(top, 8);
+    std::array<const Value*, 8> from{};
+    for (Index r = 0; r < ids.size; ++r) from[r] = x.values + ids[r] * x.row_stride;
+    for (Index j = first; j < first + out.rows; ++j) {
+      const double factor = factors[j], shift = centre == nullptr ? 0 : centre[j];
+      double* to = &out(j - first, top);
+      for (Index r = 0; r < ids.size; ++r) to[r] = factor * (from[r][j * x.col_stride] - shift);
     }
-  });
-  return {x.cols(), rows.size, std::move(values), {}, {}};
+  }
 }
+
+/// The features of a block: enough to outweigh the Gram matrix that each one adds to.
+Index block_size(Index rows) { return round_up(std::max(4 * rows, 32768 / rows), 256); }
 
 Samples transpose_sparse(const Design& x, Span<RowId> rows, const Vector& factors) {
   RowReader reader(x.input());
@@ -59,13 +60,52 @@ double sample_space_cycles(const Design& x, Index rows) {
          10 * double(rows) * x.row_size();
 }
 
+Index SampleSpace::block_count() const {
+  return transposed_ ? 1 : 1 + (x_.cols() - 1) / block_size(length(rows_));
+}
+
+template <class Use>
+void SampleSpace::for_each_block(Index begin, Index end, const Use& use) const {
+  if (transposed_) return use(0, Design(Input(transposed_->view()), {}));
+  const MatrixView::Storage& storage = x_.input().view().storage();
+  const Index size = block_size(length(rows_));
+  Matrix block(std::min(size, x_.cols()), length(rows_));
+  for (Index first = begin * size; first < end * size; first += size) {
+    block.rows = std::min(size, x_.cols() - first);
+    const auto fill = [&](const auto* x) {
+      if (x != nullptr) transpose_dense(*x, rows_, x_.pending_centre(), factors_, first, block);
+    };
+    fill(std::get_if<MatrixView::Dense<double>>(&storage));
+    fill(std::get_if<MatrixView::Dense<float>>(&storage));
+    use(first, Design(Input(block.view()), {}));
+  }
+}
+
+template <class Add>
+Vector SampleSpace::sum_over_blocks(double cycles_a_feature, Index size, Context& context,
+                                    const Add& add) const {
+  const double cycles = cycles_a_feature * double(x_.cols()) / double(block_count());
+  return sum_in_parts(block_count(), cycles, size, context,
+                      [&](Index begin, Index end, double* sum) {
+                        for_each_block(begin, end, [&](Index first, const Design& block) {
+                          add(first, block, Eigen::Map<Vector>(sum, size));
+                        });
+                      });
+}
+
 SampleSpace::SampleSpace(const Design& x, Span<RowId> rows, Vector factors, Context& context)
-    : factors_(factors.size() > 0 ? std::move(factors) : Vector::Ones(x.cols())),
-      transposed_(x.input().is_sparse() ? transpose_sparse(x, rows, factors_)
-                                        : transpose_dense(x, rows, factors_, context)) {
-  const Design features(Input(transposed_.view()), {});
-  const std::vector<RowId> all = all_rows(x.cols());
-  const Matrix dots = gram(features, all, Vector(Vector::Ones(x.cols())).data(), context).products;
+    : x_(x),
+      rows_(rows.begin(), rows.end()),
+      factors_(factors.size() > 0 ? std::move(factors) : Vector::Ones(x.cols())) {
+  if (x.input().is_sparse()) transposed_ = transpose_sparse(x, rows, factors_);
+  Matrix dots(rows.size, rows.size);
+  map(dots.values) = sum_over_blocks(
+      double(rows.size * (rows.size + 100)) / 30, rows.size * rows.size, context,
+      [&](Index, const Design& block, auto sum) {
+        const Index count = block.input().rows();
+        sum += map(gram(block, all_rows(count), Vector(Vector::Ones(count)).data(), context)
+                       .products.values);
+      });
   const Cholesky& factor = cholesky_.emplace(dots, Cholesky::Options{1e-12}, context);
   coordinates_ = Matrix(rows.size, std::max<Index>(1, factor.rank()));
   // A row that depends on earlier ones must get true zeros beyond them: a solver that rescales
@@ -91,22 +131,30 @@ SampleSpace::SampleSpace(const Design& x, Span<RowId> rows, Vector factors, Cont
   if (!drowned || factor.rank() == 0 ||
       double(rows.size) * double(x.cols()) > std::max(1e7, x.input().bytes()))
     return;
-  const Vector squares = features.squared_norms(all, context);
-  const double least = (squares.array() > 0).select(squares.array(), kInfinity).minCoeff();
-  if (squares.maxCoeff() > 1e6 * least) orthogonalise_rows(context);
+  if (has_uneven_features(context)) orthogonalise_rows(context);
+}
+
+bool SampleSpace::has_uneven_features(Context& context) const {
+  Vector squares(x_.cols());
+  for_each_block(0, block_count(), [&](Index first, const Design& block) {
+    const Index count = block.input().rows();
+    squares.segment(first, count) = block.squared_norms(all_rows(count), context);
+  });
+  return squares.maxCoeff() >
+         1e6 * (squares.array() > 0).select(squares.array(), kInfinity).minCoeff();
 }
 
 void SampleSpace::orthogonalise_rows(Context& context) {
-  const Input features(transposed_.view());
-  Eigen::MatrixXd columns(features.rows(), features.cols());
-  RowReader reader(features);
-  for (Index j = 0; j < features.rows(); ++j) {
-    columns.row(j) = Eigen::Map<const Vector>(reader.read_dense(j), features.cols());
-  }
+  Eigen::MatrixXd columns(x_.cols(), length(rows_));
+  for_each_block(0, block_count(), [&](Index first, const Design& block) {
+    RowReader reader(block.input());
+    for (Index j = 0; j < block.input().rows(); ++j)
+      columns.row(first + j) = Eigen::Map<const Vector>(reader.read_dense(j), columns.cols());
+  });
   const Matrix basis = orthonormal_basis(columns, context);
   const MatrixView rows(columns.data(), columns.cols(), columns.rows());
   coordinates_ = times_transposed(rows, basis, context);
-  transposed_ = {basis.cols, basis.rows, to_matrix(map(basis).transpose()).values, {}, {}};
+  transposed_ = Samples{basis.cols, basis.rows, to_matrix(map(basis).transpose()).values, {}, {}};
   cholesky_.reset();
 }
 
@@ -116,16 +164,33 @@ Matrix SampleSpace::lift(const Matrix& directions, Context& context) const {
   for (Index k = 0; cholesky_ && k < directions.rows; ++k) {
     row_of(mixes, k) = cholesky_->unwhiten(row_of(directions, k).head(cholesky_->rank()));
   }
-  const Matrix lifted = times_transposed(transposed_.view(), mixes, context);
-  return to_matrix(map(lifted).transpose() * factors_.asDiagonal());
+  Matrix lifted(directions.rows, x_.cols());
+  const Projection projection(mixes);
+  context.parallel_ranges(block_count(), double(block_size(mixes.cols) * mixes.cols), 1,
+                          [&](Index begin, Index end, int) {
+                            for_each_block(begin, end, [&](Index first, const Design& block) {
+                              projection.for_each(
+                                  block.input(), all_rows(block.input().rows()), context,
+                                  [&](Index top, const Matrix& values) {
+                                    map(lifted).middleCols(first + top, values.rows) =
+                                        map(values).transpose() *
+                                        factors_.segment(first + top, values.rows).asDiagonal();
+                                  });
+                            });
+                          });
+  return lifted;
 }
 
 Vector SampleSpace::project(const Vector& w, Context& context) const {
-  const Vector scaled = w.cwiseQuotient(factors_);
-  Vector products =
-      Design(Input(transposed_.view()), {}).add_rows(all_rows(w.size()), scaled.data(), context);
-  if (!cholesky_) return products;
   Vector direction = Vector::Zero(coordinates_.cols);
+  if (w.isZero(0)) return direction;
+  const Vector scaled = w.cwiseQuotient(factors_);
+  const Index size = cholesky_ ? cholesky_->size() : coordinates_.cols;
+  Vector products =
+      sum_over_blocks(double(size), size, context, [&](Index first, const Design& block, auto sum) {
+        sum += block.add_rows(all_rows(block.input().rows()), &scaled[first], context);
+      });
+  if (!cholesky_) return products;
   direction.head(cholesky_->rank()) = cholesky_->whiten(products);
   return direction;
 }

@@ -24,10 +24,22 @@ class SampleSpace {
   Vector project(const Vector& w, Context& context) const;
 
  private:
+  /// Calls use(first feature, features x rows) on each block of these features of the scaled rows.
+  template <class Use>
+  void for_each_block(Index begin, Index end, const Use& use) const;
+  /// Sums what add(first feature, block, sum) adds to `size` values.
+  template <class Add>
+  Vector sum_over_blocks(double cycles_a_feature, Index size, Context& context,
+                         const Add& add) const;
+  Index block_count() const;
+  bool has_uneven_features(Context& context) const;
   void orthogonalise_rows(Context& context);
 
+  Design x_;
+  std::vector<RowId> rows_;
   Vector factors_;
-  Samples transposed_;  // Features x rows.
+  /// Features x rows. Absent for dense rows, which are transposed block by block when needed.
+  std::optional<Samples> transposed_;
   Matrix coordinates_;
   /// Absent when `transposed_` has been replaced by the basis itself.
   std::optional<Cholesky> cholesky_;

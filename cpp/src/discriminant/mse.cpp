@@ -136,10 +136,19 @@ Solution solve_iteratively(const LeastSquares& problem, double alpha, Index max_
     design.multiply(rows, w.data(), values.data(), context);
     return values;
   };
-  const auto times_scatter = [&](const Vector& w) -> Vector {
-    Vector values = scores(w);
-    values = weights.array() * (values.array() - weights.dot(values) / weights.sum());
-    return design.add_rows(rows, values.data(), context) + alpha * w;
+  // With Z the centred rows times their weights' roots: w = (Z'Z + alpha)^-1 Z'r = Z'(ZZ' +
+  // alpha)^-1 r.
+  const Vector roots = weights.cwiseSqrt();
+  const auto centred = [&](const Vector& v) -> Vector {
+    return v - roots.dot(v) / weights.sum() * roots;
+  };
+  const auto forward = [&](const Vector& w) { return centred(roots.cwiseProduct(scores(w))); };
+  const auto back = [&](const Vector& v) {
+    return design.add_rows(rows, Vector(roots.cwiseProduct(centred(v))).data(), context);
+  };
+  const bool by_rows = alpha > 0 && length(rows) < design.cols();
+  const auto times_matrix = [&](const Vector& v) -> Vector {
+    return (by_rows ? forward(back(v)) : back(forward(v))) + alpha * v;
   };
 
   const Index planes = problem.by_class.cols;
@@ -149,9 +158,10 @@ Solution solve_iteratively(const LeastSquares& problem, double alpha, Index max_
       std::vector<double>(planes, 100 * double(rows.size()) * design.row_cycles()), context,
       [&](Index h, int, double share) {
         const ProgressShare progress(context.monitor(), share);
-        const Vector right = design.add_rows(rows, problem.weighted_responses(h).data(), context);
-        found[h] = conjugate_gradient(times_scatter, right, {}, kIterativeTolerance, max_iterations,
-                                      context.monitor());
+        const Vector responses = problem.weighted_responses(h).cwiseQuotient(roots);
+        found[h] = conjugate_gradient(times_matrix, by_rows ? responses : back(responses), {},
+                                      kIterativeTolerance, max_iterations, context.monitor());
+        if (by_rows) found[h].x = back(found[h].x);
         row_of(out.weights, h) = found[h].x;
         out.intercepts[h] = design.raw_intercept(
             out.weights.row(h), problem.means[h] - weights.dot(scores(found[h].x)) / weights.sum());

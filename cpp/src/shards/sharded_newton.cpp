@@ -36,7 +36,7 @@ class Descent {
   void learn(HingeSums& sums, Context& context) {
     const Vector point = trial();
     const double value = squared_norm(point) / 2 + problem_.c * map(sums.losses).sum();
-    dual_ = std::max(dual_, dual_at(sums));
+    dual_ = std::max(dual_, value - gap_at(point, sums));
     if (!(value <= objective_ * (1 + 1e-13))) {
       // The minimum of the parabola through what is known along the line.
       step_ *= std::clamp(-slope_ * step_ / (2 * (value - objective_ - slope_ * step_)), 0.1, 0.7);
@@ -54,19 +54,20 @@ class Descent {
   }
 
  private:
-  /// At alpha = 2 c weight * slack, with the heavier side scaled down to sum(alpha y) = 0.
-  double dual_at(const HingeSums& sums) const {
+  /// The duality gap at alpha = 2 c weight * slack, with the heavier side scaled down to
+  /// sum(alpha y) = 0. It is a sum of squares, so nothing cancels.
+  double gap_at(const Vector& point, const HingeSums& sums) const {
     const double totals[2] = {-sums.pulls(0, cols_), sums.pulls(1, cols_)};
-    Vector w = Vector::Zero(cols_);
-    double dual = 0;
+    Vector residual = map(problem_.regulariser) * point.head(cols_);
+    double gap = 0;
     for (const Index side : {0, 1}) {
       const double scale = problem_.has_bias && totals[side] > totals[1 - side]
                                ? totals[1 - side] / totals[side]
                                : 1;
-      w += 2 * problem_.c * scale * row_of(sums.pulls, side).head(cols_);
-      dual += problem_.c * scale * (2 * totals[side] - scale * sums.losses[side]);
+      residual -= 2 * problem_.c * scale * row_of(sums.pulls, side).head(cols_);
+      gap += problem_.c * (1 - scale) * (1 - scale) * sums.losses[side];
     }
-    return dual - regulariser_.whiten(w).squaredNorm() / 2;
+    return gap + regulariser_.whiten(residual).squaredNorm() / 2;
   }
 
   const ShardedProblem& problem_;

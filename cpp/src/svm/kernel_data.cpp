@@ -15,9 +15,12 @@ std::shared_ptr<PreparedRows> prepare(const Input& x, const Kernel& kernel, Span
   if (!has_formula(kernel)) return out;
   out->format = choose_format(x, ids, ignores_shifts(kernel));
   std::vector<double> norms(ids.size);
-  if (kernel.type == KernelType::linear) {
-    out->design.emplace(
+  const auto centred = [&] {
+    return Design(
         x, out->format.centre_columns.empty() ? std::vector<double>() : dense_centre(out->format));
+  };
+  if (kernel.type == KernelType::linear) {
+    out->design = centred();
   } else {
     std::vector<compute::Row<float>> stored(ids.size);
     out->store.add(x, out->format, ids, stored.data(), context);
@@ -28,7 +31,7 @@ std::shared_ptr<PreparedRows> prepare(const Input& x, const Kernel& kernel, Span
   if (!within_float32(map(norms).maxCoeff())) {
     out->floats = {};
     out->store.clear();
-    norms = squared_norms(x, out->format, ids, context);
+    norms = to_std((out->design ? *out->design : centred()).squared_norms(ids, context));
   }
   out->largest_squared_norm = map(norms).maxCoeff();
   out->squared_norms.resize(x.rows());
