@@ -249,11 +249,16 @@ ProvenIterate descend_coordinates(const SvmProblem& problem, const DampedDesign&
   double trigger = 2 * problem.tolerance, since_proof = 0, best_dual = -kInfinity,
          best_gap = kInfinity;
   int idle_proofs = 0;
-  for (double visits = 0; visits < max_visits && idle_proofs < 20 && budget.take();) {
+  double allowed = max_visits, seen_halfway = 0;
+  for (double visits = 0; visits < allowed && idle_proofs < 20 && budget.take();) {
     const auto count = double(solver.active() + 16);
-    visits += count, since_proof += count;
+    visits += 1.1 * count, since_proof += count;  // A tenth more for the proofs.
     const double seen = solver.pass();
     progress.report_residual(seen, problem.tolerance);
+    // It may overrun if its pace since halfway promises an end within four times the allowance.
+    if (visits < max_visits / 2) seen_halfway = seen;
+    if (visits >= allowed && seen * std::pow(seen / seen_halfway, 6) < problem.tolerance)
+      allowed = 4 * max_visits;
     // Wrongly shrunk rows show only in a proof, so one is made now and then in any case.
     if (seen > trigger && since_proof < 5 * double(problem.rows.size())) continue;
     ProvenIterate proven = prove(problem, solver.iterate(), context);
@@ -263,7 +268,7 @@ ProvenIterate descend_coordinates(const SvmProblem& problem, const DampedDesign&
     if (seen <= trigger)
       trigger = std::max(0.3 * trigger, 0.7 * seen * problem.tolerance / proven.gap());
     solver.reactivate(proven.margins / proven.stretch);
-    visits += double(problem.rows.size()) / 2, since_proof = 0;
+    since_proof = 0;
   }
   return prove(problem, solver.iterate(), context);
 }

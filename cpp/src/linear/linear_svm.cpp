@@ -153,7 +153,9 @@ class LinearSvmTrainer {
     ProvenIterate found =
         descend_coordinates(problem, design, start, visits, budgets_[h], progress_[h], context_);
     if (!eases) return found;
-    return prove(make_problem(h), std::move(found), context_);
+    found = prove(make_problem(h), found.unstretched(), context_);
+    // With little slack the cost hardly matters, and the true one is no harder.
+    return found.gap() < 0.9 ? descend(h, design, found.unstretched(), visits, false) : found;
   }
 
   /// Conjugate gradients make slow work of the hinge above all, so they are the last resort.
@@ -162,7 +164,7 @@ class LinearSvmTrainer {
     const std::optional<DampedDesign> damped = DampedDesign::of(design_, targets_, context_);
     const double visits = (loss_ == Loss::hinge ? 10000 : 3000) * double(targets_.rows.size());
     for_each_unsolved(visits, [&](Index h) {
-      points_[h] = descend(h, damped ? *damped : plain, points_[h], visits, false);
+      points_[h] = descend(h, damped ? *damped : plain, points_[h].unstretched(), visits, false);
     });
   }
 
@@ -172,8 +174,8 @@ class LinearSvmTrainer {
     const double cycles = second_order_cycles(Design(Input(space.coordinates().view()), {}),
                                               length(targets_.rows), loss_);
     for_each_unsolved(cycles, [&](Index h) {
-      points_[h] = solve_in_sample_space(make_problem(h), space, points_[h], budgets_[h],
-                                         progress_[h], context_);
+      points_[h] = solve_in_sample_space(make_problem(h), space, points_[h].unstretched(),
+                                         budgets_[h], progress_[h], context_);
     });
   }
 

@@ -28,8 +28,8 @@ class SecondOrderSolver {
     // A good start can take a narrow piece at once.
     const double stiffness = hinge ? std::clamp(0.1 / best_.gap(), 0.1, 3.0) : 2;
     const bool may_switch = hinge && factorise_;
-    if (newton(best_, stiffness, may_switch ? newton_allowance() : 2000) || !factorise_ ||
-        budget_.exhausted())
+    if (newton(best_.unstretched(), stiffness, may_switch ? newton_allowance() : 2000) ||
+        !factorise_ || budget_.exhausted())
       return best_;
     if (!hinge) {
       // With slacks lost in rounding the margin is in effect hard, which is the same for both
@@ -162,7 +162,7 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
     const bool in_span = !factorise && length(positions) <= kMostSparseRowsInSpan;
     const SvmProblem part = {problem.rows.subset(positions), problem.loss,
                              std::max(0.8 * problem.tolerance, 0.2 * std::min(start.gap(), 1.0))};
-    const Iterate first = {start.a, start.alpha(positions)};
+    const Iterate first = {start.a / start.stretch, start.alpha(positions)};
     const ProvenIterate found =
         in_span
             ? solve_in_sample_space(part, SampleSpace(*part.rows.x, part.rows.rows, {}, context),

@@ -20,6 +20,9 @@ struct SvmProblem {
 struct ProvenIterate : Iterate {
   double gap() const { return primal > 0 ? std::max(0.0, (primal - dual) / primal) : 0; }
 
+  /// Where a solver should go on from.
+  Iterate unstretched() const { return {a / stretch, alpha}; }
+
   Array margins;
   double primal = 0;
   double dual = 0;
