@@ -53,24 +53,28 @@ class PerceptronTrainer {
   double pass() {
     const bool batch = options_.rule == PerceptronRule::batch;
     const std::optional<PerceptronWeights> frozen = batch ? std::optional(weights_) : std::nullopt;
-    std::vector<double> scores(weights_.score_stride());
+    const PerceptronWeights& scorer = batch ? *frozen : weights_;
+    const Index stride = weights_.score_stride();
+    std::vector<double> scores(run_ * stride);
     double corrections = 0, time = rows_seen_;
     for_each_block(order_, [&](Span<Example> examples, Span<DoubleRow> rows) {
-      for (Index i = 0; i < rows.size; ++i) {
-        // A heavy row acts as its copies would, one after another, in at most 64 parts.
-        const double weight = examples[i].weight,
-                     part = batch ? weight : std::max(1.0, weight / 64);
-        double done = 0, made = 1;
-        while (done < weight && made > 0) {
-          (batch ? *frozen : weights_).score(rows.part(i, rows.size), 1, scores.data());
-          made = correct(examples[i].own, rows[i], scores.data(), std::min(part, weight - done),
-                         time + done);
-          corrections += made;
-          done += part;
+      for (Index i = 0; i < rows.size;) {
+        // A run of rows is scored at once. The scores hold up to the first correction.
+        const Index first = i, end = std::min(rows.size, i + run_);
+        scorer.score(rows.part(i, rows.size), end - i, scores.data());
+        double made = 0;
+        for (; i < end && (batch || made == 0); ++i) {
+          double* own_scores = &scores[(i - first) * stride];
+          if (errs(examples[i].own, own_scores))
+            corrections += made = correct_copies(examples[i], rows[i], own_scores, time);
+          time += batch ? 0 : examples[i].weight;
         }
-        time += batch ? 0 : weight;
       }
     });
+    // This length balances the scores that corrections waste against the cost of each run.
+    const double waste =
+        corrections / double(order_.size()) * pass_cycles() / double(order_.size());
+    run_ = Index(std::clamp(std::sqrt(100 / (waste + 1e-9)), 1.0, 32.0));
     rows_seen_ = time + (batch ? 1 : 0);
     // Further clean passes would only pull the average towards the weights, so many count at once.
     if (timed_ && corrections == 0 && !options_.resume) rows_seen_ *= 2;
@@ -139,6 +143,26 @@ class PerceptronTrainer {
     use(scores[own] - scores[rival], own, rival);
   }
 
+  bool errs(Index own, const double* scores) const {
+    bool any = false;
+    for_each_lead(own, scores,
+                  [&](double lead, Index, Index) { any |= !(lead > options_.margin); });
+    return any;
+  }
+
+  /// A heavy row acts as its copies would, one after another, in at most 64 parts.
+  double correct_copies(const Example& example, const DoubleRow& row, double* scores, double time) {
+    const bool batch = options_.rule == PerceptronRule::batch;
+    const double weight = example.weight, part = batch ? weight : std::max(1.0, weight / 64);
+    double corrections = 0;
+    for (double done = 0, made = 1; done < weight && made > 0; done += part) {
+      if (done > 0) weights_.score({&row, 1}, 1, scores);
+      corrections += made =
+          correct(example.own, row, scores, std::min(part, weight - done), time + done);
+    }
+    return corrections;
+  }
+
   /// Returns the corrections made.
   double correct(Index own, const DoubleRow& row, const double* scores, double copies,
                  double time) {
@@ -161,6 +185,7 @@ class PerceptronTrainer {
   PerceptronWeights weights_;
   std::optional<PerceptronWeights> timed_;
   double rows_seen_;
+  Index run_ = 1;
   std::vector<Example> examples_, order_, next_order_;
   Random random_;
 };
