@@ -52,10 +52,14 @@ void ActiveKernel<T>::block_through_cache(const std::vector<Index>& chosen, T* o
     (columns[k] != nullptr ? cached : missing).push_back(k);
     if (columns[k] == nullptr) missing_positions.push_back(chosen[k]);
   }
+  // Reading a column in order lets the processor fetch ahead.
+  std::vector<std::pair<std::int32_t, std::int32_t>> in_order(cached.empty() ? 0 : size);
+  for (Index j = 0; j < length(in_order); ++j) in_order[j] = {chosen[j], j};
+  std::sort(in_order.begin(), in_order.end());
   context.parallel_ranges(length(cached), 4 * double(size), 8, [&](Index begin, Index end, int) {
     for (Index c = begin; c < end; ++c) {
       const Index k = cached[c];
-      for (Index j = 0; j < size; ++j) out[k * stride + j] = columns[k][chosen[j]];
+      for (const auto& [position, j] : in_order) out[k * stride + j] = columns[k][position];
     }
   });
 

@@ -127,10 +127,12 @@ class SmoSolver::Run {
     return noise_of_one < 0.05 && widest_box_ > 1e-15;
   }
 
-  /// Room for the free variables and as many violators; larger blocks would not fit in cache.
+  /// Room for the free variables and as many violators, unless SMO takes too few steps to use most
+  /// of the block. Larger blocks would not fit in cache.
   Index working_set_size(Index active, Index free) const {
     const auto base = Index(4 * std::sqrt(double(v_.size())));
-    const Index size = std::clamp<Index>(std::max<Index>(base, 2 * free), 128, 1536);
+    const Index wanted = 2 * std::min(free, std::max<Index>(last_steps_, 256));
+    const Index size = std::clamp<Index>(std::max(base, wanted), 128, 1536);
     if (active <= kWholeLimit && (active <= 2 * size || solver_.precise_.matrix().cycles() > 4))
       return active;
     return round_up(size, 32);
@@ -314,8 +316,7 @@ class SmoSolver::Run {
       sub_.upper[c] = v_.upper[chosen[c]];
     }
     const std::int64_t allowed = settings_.max_steps.value_or(INT64_MAX) - steps_;
-    steps_ +=
-        solve_subproblem(kernel.block(chosen, context_), sub_, enough, allowed, context_.monitor());
+    steps_ += last_steps_ = solve_subproblem(kernel.block(chosen, context_), sub_, enough, allowed, context_.monitor());
 
     std::vector<double> weights(size);
     Index moved = 0;
@@ -391,6 +392,7 @@ class SmoSolver::Run {
   double entries_ = 0;  // Kernel values applied so far.
   double total_gain_ = 0;
   std::int64_t steps_ = 0;
+ Index last_steps_ = 0;  // On the last working set.
 };
 
 DualSolution SmoSolver::solve(const DualProblem& problem, const SmoSettings& settings,
