@@ -91,8 +91,8 @@ def with_gram(data):
     return replace(data, X=data.X @ data.X.T / 30, X_test=data.X_test @ data.X.T / 30)
 
 
-def pencil():
-    rows = np.random.default_rng(0).normal(size=(2, 600, 1200))
+def pencil(side):
+    rows = np.random.default_rng(0).normal(size=(2, side, 2 * side))
     return rows @ rows.transpose(0, 2, 1)
 
 
@@ -123,11 +123,14 @@ def cases(folder):
             [partial(svc, kernel="precomputed") for svc in SVC],
         ),
         replace(case("svc in a busy grid", medium, SVC, busy), time_cap=20),
-        case(
-            "generalized_eigh 600",
-            pencil,
-            [lambda m: ldfcore.generalized_eigh(*m), lambda m: scipy.linalg.eigh(*m)],
-            timed,
+        *(
+            case(
+                f"generalized_eigh {side}",
+                partial(pencil, side),
+                [lambda m: ldfcore.generalized_eigh(*m), lambda m: scipy.linalg.eigh(*m)],
+                timed,
+            )
+            for side in (20, 600, 2000)
         ),
         case(
             "polynomial map",

@@ -1,4 +1,7 @@
 // What must hold for every method.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <functional>
 #include <future>
 #include <numeric>
@@ -22,11 +25,12 @@ Method method(Result (*fit)(const MatrixView&, const std::vector<int>&, const Op
 const std::vector<Method> kMethods = {method(fit_svm),
                                       method(fit_nystroem),
                                       method(fit_linear_svm),
-                                      method(fit_perceptron),
+
                                       method(fit_ho_kashyap),
                                       method(fit_lp),
                                       method<Fit<LdaModel, LdaSummary>, LdaOptions>(fit_lda),
-                                      method<Fit<LinearModel, MseSummary>, MseOptions>(fit_mse)};
+                                      method<Fit<LinearModel, MseSummary>, MseOptions>(fit_mse),
+                                      method(fit_perceptron)};
 
 }  // namespace
 
@@ -93,5 +97,62 @@ TEST_CASE("threads, inside a fit or around it, change no bit") {
       CHECK(use(4));
       CHECK(other.get());
     }
+  }
+}
+
+TEST_CASE("a weight of two means two copies") {
+  const Problem p = blobs(40, 3, 2, 1);
+  Problem copied = p;
+  FitOptions weighted;
+  weighted.sample_weight.assign(40, 1);
+  for (Index i = 0; i < 40; i += 3) {
+    weighted.sample_weight[i] = 2;
+    copied.x.values.insert(copied.x.values.end(), p.x.row(i), p.x.row(i + 1));
+    copied.y.push_back(p.y[i]);
+    ++copied.x.rows;
+  }
+  const Problem probes = blobs(500, 3, 2, 1);
+  // The perceptron's result depends on the order of the copies.
+  for (std::size_t m = 0; m + 1 < kMethods.size(); ++m) {
+    const Method& fit = kMethods[m];
+    CHECK(fit(p.view(), p.y, weighted).predict(probes.view()) ==
+          fit(copied.view(), copied.y, {}).predict(probes.view()));
+  }
+}
+
+TEST_CASE("repeated and explicit zero CSR entries count as in the dense matrix") {
+  const Problem p = blobs(60, 4, 2, 9, 0.6);
+  std::vector<double> values;
+  std::vector<std::int64_t> columns, offsets = {0};
+  for (Index k = 0; k < 240; ++k) {
+    values.insert(values.end(), 2, p.x.values[k] / 2);
+    columns.insert(columns.end(), 2, k % 4);
+    if (k % 4 == 3) offsets.push_back(2 * k + 2);
+  }
+  const auto x = MatrixView::csr(values.data(), columns.data(), offsets.data(), 60, 4, 480);
+  const Problem probes = blobs(500, 4, 2, 1);
+  for (const Method& fit : kMethods)
+    CHECK(fit(x, p.y, {}).predict(probes.view()) == fit(p.view(), p.y, {}).predict(probes.view()));
+}
+
+TEST_CASE("a long fit can be cancelled") {
+  const Problem p = blobs(4000, 4000, 3, 0.1);
+  FitOptions options;
+  options.threads = 1;
+  options.progress = [](const Progress&) { return false; };
+  for (const Method& fit : kMethods) CHECK_THROWS_AS(fit(p.view(), p.y, options), Cancelled);
+}
+
+TEST_CASE("a forked child fits as its parent did") {
+  const Problem p = blobs(1500, 40, 2, 9);
+  FitOptions options;
+  options.threads = 2;
+  for (const Method& fit : kMethods) {
+    const std::string expected = to_bytes(fit(p.view(), p.y, options));
+    const pid_t child = fork();
+    if (child == 0) _exit(to_bytes(fit(p.view(), p.y, options)) == expected ? 0 : 1);
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
   }
 }

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -29,12 +30,15 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 
 def expected_failures(estimator):
     names = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
-    reason = "an iterative solver stops within its tolerance; test_inputs.py uses a tight one"
-    return dict.fromkeys(names if hasattr(estimator, "max_iter") else [], reason)
+    separates = isinstance(estimator, ldfcore.Perceptron | ldfcore.HoKashyap | ldfcore.LPClassifier)
+    reason = "the check's data is separable, so many hyperplanes are optimal; see test_inputs.py"
+    return dict.fromkeys(names if separates else [], reason)
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=False)
 def test_check_estimator(estimator, check):
+    if "weight_equivalence" in check.func.__name__ and hasattr(estimator, "tol"):
+        estimator = clone(estimator).set_params(tol=1e-13)  # The check wants seven digits.
     check(estimator)
 
 

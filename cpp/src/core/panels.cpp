@@ -9,11 +9,11 @@ namespace ldfcore {
 
 template <class T>
 Index PanelPacker<T>::batch_size(const RowFormat& format) {
-  constexpr double kBytes = 512 << 10;
+  const double bytes = format.sparse ? 1 << 20 : 1 << 19;  // Sparse rows read few of the lines.
   constexpr Index kLeast = compute::kDensePanelWidth<T>;
   const auto depth = double(format.sparse ? format.common : format.cols);
   Index count = compute::kMaxKernelBatch;
-  while (count > kLeast && depth * double(count) * sizeof(T) > kBytes) count /= 2;
+  while (count > kLeast && depth * double(count) * sizeof(T) > bytes) count /= 2;
   return count;
 }
 

@@ -47,7 +47,7 @@ Lanes median_of(std::vector<Lanes>& table) {
 
 /// Splits the features at the frequency where a panel line and a posting list cost the same.
 void measure_sparsity(const Input& x, const std::vector<RowId>& sample, RowFormat& format) {
-  constexpr double kCommonShare = 0.04;
+  constexpr double kCommonShare = 0.025;
   format.common_rank = zeroed_table(format.cols);
   std::int32_t* table = format.common_rank.get();
   std::vector<std::int32_t> seen;

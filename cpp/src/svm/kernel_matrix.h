@@ -20,6 +20,15 @@ class KernelMatrix {
   /// out[i] += sum_j K(rows[i], cols[j]) weights[j].
   virtual void multiply(Span<RowId> rows, Span<RowId> cols, const double* weights, double* out,
                         Context& context) = 0;
+  /// out[i] -= sum_j K(rows[i], cols[j]) beta[j], where most of beta may be zero.
+  void subtract(Span<RowId> rows, Span<RowId> cols, const std::vector<double>& beta, double* out,
+                Context& context) {
+    std::vector<RowId> support;
+    std::vector<double> weights;
+    for (const Index k : nonzero_positions(beta))
+      support.push_back(cols[k]), weights.push_back(-beta[k]);
+    multiply(rows, support, weights.data(), out, context);
+  }
   /// The estimated cycles of one entry.
   virtual double cycles() const = 0;
   /// Whether remembering entries could be cheaper than getting them again.

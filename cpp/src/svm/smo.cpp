@@ -4,13 +4,11 @@
 #include <numeric>
 
 #include "svm/active_set.h"
+#include "svm/gradient_errors.h"
 #include "svm/subproblem.h"
 
 namespace ldfcore {
 namespace {
-
-template <class T>
-constexpr double kRounding = std::numeric_limits<T>::epsilon();
 
 /// Notices when neither the violation nor the objective gets anywhere.
 class StallWatch {
@@ -56,7 +54,7 @@ class SmoSolver::Run {
         v_{problem.rows,  std::vector<RowId>(problem.rows.size()),
            problem.start, problem.start_gradient.empty() ? problem.linear : problem.start_gradient,
            problem.lower, problem.upper},
-        error_per_scale_(problem.rows.size(), problem.start_error) {
+        errors_(solver.data_, v_, problem.start_error) {
     std::iota(v_.origin.begin(), v_.origin.end(), 0);
     for (Index k = 0; k < v_.size(); ++k)
       widest_box_ = std::max(widest_box_, v_.upper[k] - v_.lower[k]);
@@ -68,16 +66,17 @@ class SmoSolver::Run {
       add_start(solver_.fast_.matrix());
       status = descend(solver_.fast_);
       if (status == Status::stalled) status = Status::converged;
-      if (!settings_.verify && measure().noise<float>() <= 10 * settings_.tolerance)
+      if (!settings_.verify && errors_.measure().noise<float>() <= 10 * settings_.tolerance)
         return solution(status);
     } else {
       add_start(solver_.precise_.matrix());
     }
     for (int rounds = 0; status == Status::converged; ++rounds) {
-      const double violation = verify();
+      const double violation = errors_.verify(solver_.precise_.matrix(), problem_.linear,
+                                              settings_.tolerance, entries_, context_);
       // A violation that is lost in the rounding of float64 itself proves nothing.
       // The worst of many rows is off by several times the typical error.
-      const double noise = 8 * measure().noise<double>();
+      const double noise = 8 * errors_.measure().noise<double>();
       if (violation + noise <= 1.05 * settings_.tolerance && violation <= settings_.tolerance)
         break;
       const bool hopeless = violation <= noise || violation <= target() || rounds == 10;
@@ -87,42 +86,15 @@ class SmoSolver::Run {
   }
 
  private:
-  /// What one pass over the variables tells of the solution's size.
-  struct Measures {
-    /// The typical rounding error of a gradient.
-    template <class T>
-    double noise() const {
-      return kRounding<T> * free_scale * std::sqrt(scaled_squares);
-    }
-
-    Index free = 0;
-    double free_scale = 0;      // The root mean square scale of the free variables.
-    double scaled_squares = 0;  // sum (beta scale)^2
-  };
-
-  double scale(Index k) const { return solver_.data_.scales[v_.row[k]]; }
   /// A little inside the tolerance, so that the check in float64 usually passes at once.
   double target() const { return 0.9 * settings_.tolerance; }
-
-  Measures measure() const {
-    Measures m;
-    for (Index k = 0; k < v_.size(); ++k) {
-      if (v_.beta[k] == 0) continue;
-      const double square = scale(k) * scale(k);
-      m.scaled_squares += v_.beta[k] * v_.beta[k] * square;
-      m.free += Index(v_.is_free(k));
-      m.free_scale += v_.is_free(k) ? square : 0;
-    }
-    m.free_scale = std::sqrt(m.free_scale / double(std::max<Index>(m.free, 1)));
-    return m;
-  }
 
   bool starts_in_float32() const {
     if (!solver_.data_.allows_float32) return false;
     // One block in float64 is cheaper than one in float32 and its check.
     if (v_.size() <= kWholeLimit && solver_.fast_.matrix().cycles() > 2) return false;
     double squares = 0;
-    for (Index k = 0; k < v_.size(); ++k) squares += scale(k) * scale(k);
+    for (Index k = 0; k < v_.size(); ++k) squares += errors_.scale(k) * errors_.scale(k);
     const double noise_of_one = kRounding<float> * widest_box_ * squares / double(v_.size());
     return noise_of_one < 0.05 && widest_box_ > 1e-15;
   }
@@ -143,75 +115,10 @@ class SmoSolver::Run {
     std::vector<double> change = v_.beta;
     if (!problem_.start_gradient.empty())
       map(change) -= map(problem_.gradient_at.empty() ? v_.beta : problem_.gradient_at);
-    subtract_products(matrix, v_.row, change, v_.gradient.data());
+    matrix.subtract(v_.row, v_.row, change, v_.gradient.data(), context_);
     double size = 0;
-    for (Index k = 0; k < v_.size(); ++k) size += std::abs(change[k]) * scale(k);
-    add_error<T>(size, 0);
-  }
-
-  /// out -= K(rows, all) beta
-  template <class T>
-  void subtract_products(KernelMatrix<T>& matrix, Span<RowId> rows, const std::vector<double>& beta,
-                         double* out) {
-    std::vector<RowId> support;
-    std::vector<double> weights;
-    for (Index k = 0; k < v_.size(); ++k) {
-      if (beta[k] == 0) continue;
-      support.push_back(v_.row[k]);
-      weights.push_back(-beta[k]);
-    }
-    matrix.multiply(rows, support, weights.data(), out, context_);
-  }
-
-  /// Widens the error bounds after beta has made a net change and travelled a path of these
-  /// scaled lengths. A kernel value is off by the same amount each time, so its errors follow the
-  /// net change; those of the sums follow the path.
-  template <class T>
-  void add_error(double net_change, double path) {
-    const double per_value = 4 + std::sqrt(solver_.data_.rows->format.row_size());
-    const double added = kRounding<T> * (per_value * net_change + path);
-    for (double& error : error_per_scale_) error += added;
-  }
-
-  double error(Index k) const { return error_per_scale_[v_.origin[k]] * scale(k); }
-
-  /// The gradients of settled support vectors enter the objective alone. They are recomputed too if
-  /// that is cheap or their errors would show, and otherwise for the few multipliers far above the
-  /// rest.
-  double least_heavy_multiplier() const {
-    double sum = 0, count = 0;
-    for (const double beta : v_.beta) sum += std::abs(beta), count += double(beta != 0);
-    const bool noisy =
-        kRounding<float> * measure().scaled_squares > 0.02 * settings_.tolerance * sum;
-    return noisy || settings_.tolerance < 5e-4 || 20 * count * count < entries_ ? 0
-                                                                                : 8 * sum / count;
-  }
-
-  /// Recomputes in float64 each doubtful gradient that could set the violation, and returns that.
-  double verify() {
-    const double heavy = least_heavy_multiplier();
-    while (true) {
-      const Extremes extremes = v_.extremes(v_.size());
-      const Extremes both_sides = {std::max(extremes.highest, extremes.middle()),
-                                   std::min(extremes.lowest, extremes.middle())};
-      std::vector<Index> doubtful;
-      std::vector<RowId> rows;
-      std::vector<double> fresh;
-      for (Index k = 0; k < v_.size(); ++k) {
-        const bool matters =
-            !v_.is_settled(k, both_sides, error(k)) || std::abs(v_.beta[k]) > heavy;
-        if (!matters || error(k) <= 1e-3 * settings_.tolerance) continue;
-        doubtful.push_back(k);
-        rows.push_back(v_.row[k]);
-        fresh.push_back(problem_.linear[v_.origin[k]]);
-      }
-      if (doubtful.empty()) return extremes.violation();
-      subtract_products(solver_.precise_.matrix(), rows, v_.beta, fresh.data());
-      for (Index d = 0; d < length(doubtful); ++d) {
-        v_.gradient[doubtful[d]] = fresh[d];
-        error_per_scale_[v_.origin[doubtful[d]]] = 0;
-      }
-    }
+    for (Index k = 0; k < v_.size(); ++k) size += std::abs(change[k]) * errors_.scale(k);
+    errors_.add(kRounding<T>, size, 0);
   }
 
   /// Iterates in one precision. "Converged" here means as far as this precision can tell.
@@ -225,8 +132,8 @@ class SmoSolver::Run {
     if (!active.is_complete()) active.restore(kernel.matrix(), context_);
     double net_change = 0;
     for (Index k = 0; k < v_.size(); ++k)
-      net_change += std::abs(v_.beta[k] - beta_before[v_.origin[k]]) * scale(k);
-    add_error<T>(net_change, path_);
+      net_change += std::abs(v_.beta[k] - beta_before[v_.origin[k]]) * errors_.scale(k);
+    errors_.add(kRounding<T>, net_change, path_);
     return status;
   }
 
@@ -237,12 +144,12 @@ class SmoSolver::Run {
     tell_kernel();
     std::vector<Index> chosen;
     StallWatch watch;
-    Measures measures = measure();
+    Measures measures = errors_.measure();
     // Counts the columns applied since shrinking was last weighed. A warm start shrinks at once.
     double columns = measures.scaled_squares > 0 ? kInfinity : 0;
     for (Index outer = 1;; ++outer) {
       context_.monitor().checkpoint();
-      if (outer % 8 == 0 || outer < 8 || std::isinf(widest_box_)) measures = measure();
+      if (outer % 8 == 0 || outer < 8 || std::isinf(widest_box_)) measures = errors_.measure();
       const Extremes extremes = v_.extremes(active.size());
       const double goal = std::max(target(), 0.5 * measures.noise<T>());
       if (std::isinf(widest_box_) && active.is_complete() && !settings_.bounded) require_bounded();
@@ -316,7 +223,8 @@ class SmoSolver::Run {
       sub_.upper[c] = v_.upper[chosen[c]];
     }
     const std::int64_t allowed = settings_.max_steps.value_or(INT64_MAX) - steps_;
-    steps_ += last_steps_ = solve_subproblem(kernel.block(chosen, context_), sub_, enough, allowed, context_.monitor());
+    steps_ += last_steps_ =
+        solve_subproblem(kernel.block(chosen, context_), sub_, enough, allowed, context_.monitor());
 
     std::vector<double> weights(size);
     Index moved = 0;
@@ -333,7 +241,7 @@ class SmoSolver::Run {
       active.note_change(k);
       v_.beta[k] = sub_.beta[c];
       weights[c] = -change;
-      path_ += std::abs(change) * scale(k);
+      path_ += std::abs(change) * errors_.scale(k);
       total_gain_ += change * (v_.gradient[k] - middle + sub_.gradient[c]) / 2;
     }
     kernel.update(chosen, weights, v_.gradient.data(), context_);
@@ -348,7 +256,7 @@ class SmoSolver::Run {
     for (Index k = 0; k < v_.size(); ++k) {
       norm += v_.beta[k] * (problem_.linear[v_.origin[k]] - v_.gradient[k]);
       sum += std::abs(v_.beta[k]);
-      scaled_sum += std::abs(v_.beta[k]) * scale(k);
+      scaled_sum += std::abs(v_.beta[k]) * errors_.scale(k);
     }
     if (sum > 0 && norm <= 100 * kEpsilon * scaled_sum * scaled_sum) {
       throw NotSeparableError(
@@ -371,7 +279,7 @@ class SmoSolver::Run {
     const Extremes extremes = v_.extremes(v_.size());
     out.bias = free > 0 ? out.bias / double(free) : extremes.middle();
     out.violation = std::max(0.0, extremes.violation());
-    out.error = map(error_per_scale_).maxCoeff();
+    out.error = errors_.largest();
     out.status = status;
     out.steps = steps_;
     out.cache = solver_.counts_;
@@ -384,15 +292,14 @@ class SmoSolver::Run {
   Context& context_;
   ProgressShare progress_;
   Variables v_;
-  std::vector<double>
-      error_per_scale_;  // By origin. Times the scale, it bounds a gradient's error.
+  GradientErrors errors_;
   Subproblem sub_;
   double widest_box_ = 0;
   double path_ = 0;
   double entries_ = 0;  // Kernel values applied so far.
   double total_gain_ = 0;
   std::int64_t steps_ = 0;
- Index last_steps_ = 0;  // On the last working set.
+  Index last_steps_ = 0;  // On the last working set.
 };
 
 DualSolution SmoSolver::solve(const DualProblem& problem, const SmoSettings& settings,
