@@ -1,5 +1,6 @@
 """LDA and least squares, beside each of scikit-learn's solvers."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -88,9 +89,13 @@ def lda_floor(folder):
 
 def mse(folder):
     peers = {
-        solver: partial(RidgeClassifier, 1.0, solver=solver) for solver in ("cholesky", "lsqr")
+        solver: partial(RidgeClassifier, 1.0, solver=solver) for solver in ("lsqr", "cholesky")
     }
-    return contest(folder, {OURS: partial(ldfcore.MSEClassifier, 1.0), **peers})
+    cases = contest(folder, {OURS: partial(ldfcore.MSEClassifier, 1.0), **peers})
+    return cases + [
+        replace(cases[0], name=name, load=partial(datasets.load, folder, name), race=True)
+        for name in (("reuters", "news20") if folder else ())
+    ]
 
 
 def mse_leave_one_out(folder):

@@ -96,21 +96,23 @@ Vector Cholesky::unwhiten(Vector v) const {
   return out;
 }
 
-Matrix Cholesky::substitute(const Matrix& rows, bool forward, Context& context) const {
+Matrix Cholesky::substitute(const Matrix& rows, Sweep sweep, Context& context) const {
+  const bool forward = sweep != Sweep::backward;
   Matrix out(forward ? rank_ : size(), rows.rows);
   const Index panels = rank_ == 0 ? 0 : (rows.rows + kWidth - 1) / kWidth;
   context.parallel_for(panels, double(panels * rank_ * rank_), [&](Index p, int) {
     const Index first = p * kWidth, count = std::min(kWidth, rows.rows - first);
-    const Buffer<double> panel(rank_ * kWidth);
-    for (Index k = 0; k < rank_; ++k) {
+    const Index lines = sweep == Sweep::to_diagonal ? first + count : rank_;
+    const Buffer<double> panel(lines * kWidth);
+    for (Index k = 0; k < lines; ++k) {
       double* line = panel.data() + k * kWidth;
       const Index column = forward ? order_[k] : k;
       const double scale = forward ? scales_[column] : 1;
       for (Index r = 0; r < count; ++r) line[r] = scale * rows(first + r, column);
       std::fill(line + count, line + kWidth, 0.0);
     }
-    solve_panel(panel.data(), 0, rank_, forward);
-    for (Index k = 0; k < rank_; ++k) {
+    solve_panel(panel.data(), 0, lines, forward);
+    for (Index k = 0; k < lines; ++k) {
       Eigen::Map<Vector>(&out(forward ? k : order_[k], first), count) =
           -(forward ? 1 : scales_[order_[k]]) *
           Eigen::Map<Vector>(panel.data() + k * kWidth, count);
@@ -145,7 +147,7 @@ void Cholesky::solve_panel(double* panel, Index first, Index last, bool forward)
 }
 
 Matrix Cholesky::whitener(Context& context) const {
-  return whiten(to_matrix(RowMajor::Identity(size(), size())), context);
+  return substitute(to_matrix(RowMajor::Identity(size(), size())), Sweep::forward, context);
 }
 
 Vector Cholesky::column(Index position) const {

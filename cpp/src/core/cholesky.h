@@ -33,12 +33,13 @@ class Cholesky {
   /// Tv, which is zero for dependent variables. Trailing zeros of v may be left off.
   Vector unwhiten(Vector v) const;
   Vector solve(const Vector& b) const { return unwhiten(whiten(b)); }
-  /// T'R' and TR', for many rows R at once.
-  Matrix whiten(const Matrix& rows, Context& context) const {
-    return substitute(rows, true, context);
+  /// T'AT for a symmetric A, down to the blocks of 8 x 8 on the diagonal.
+  Matrix whiten_both_sides(const Matrix& a, Context& context) const {
+    return substitute(substitute(a, Sweep::forward, context), Sweep::to_diagonal, context);
   }
+  /// TR', for many rows R at once.
   Matrix unwhiten(const Matrix& rows, Context& context) const {
-    return substitute(rows, false, context);
+    return substitute(rows, Sweep::backward, context);
   }
   /// The rows of T'.
   Matrix whitener(Context& context) const;
@@ -48,9 +49,11 @@ class Cholesky {
   Matrix null_vectors() const;
 
  private:
+  enum class Sweep : std::uint8_t { forward, to_diagonal, backward };
   double* row(Index i) const { return factor_.data() + i * stride_; }
   void swap_variables(Index a, Index b);
-  Matrix substitute(const Matrix& rows, bool forward, Context& context) const;
+  /// T'R' forward, and TR' backward.
+  Matrix substitute(const Matrix& rows, Sweep sweep, Context& context) const;
   void solve_panel(double* panel, Index first, Index last, bool forward) const;
 
   Vector scales_;

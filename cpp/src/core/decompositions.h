@@ -10,7 +10,7 @@ struct Spectrum {
   Matrix vectors;  // One a row.
 };
 
-/// The values descend.
+/// The values descend. It needs `a` only down to the blocks of 8 x 8 on the diagonal.
 Spectrum symmetric_spectrum(const Matrix& a, Context& context);
 /// In no order. beside[k] lies between diagonal[k] and diagonal[k + 1], and no entry is far
 /// above 1.

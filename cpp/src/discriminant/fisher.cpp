@@ -25,8 +25,13 @@ Matrix symmetric_copy(const char* name, const MatrixView& view, Index side) {
   require(side <= kMaxSide, name, " has ", side, " rows; the limit is ", kMaxSide);
   Matrix copy = dense_copy(name, view);
   const double rounding = view.is_float32() ? 1e-5 : 1e-9;
-  require((map(copy) - map(copy).transpose()).norm() <= rounding * map(copy).norm(), name,
-          " is not symmetric");
+  double squares = 0;
+  for (Index top = 0; top < side; top += 8) {
+    const auto band = Eigen::seqN(top, std::min<Index>(8, side - top)),
+               rest = Eigen::seqN(top, side - top);
+    squares += (map(copy)(rest, band) - map(copy)(band, rest).transpose()).squaredNorm();
+  }
+  require(std::sqrt(squares) <= rounding * map(copy).norm(), name, " is not symmetric");
   return copy;
 }
 
@@ -50,8 +55,7 @@ Eigenpairs generalized_eigh(const MatrixView& a, const MatrixView& b, const RunO
           side,
           "; add a ridge, or use linear discriminant analysis, which handles singular scatter");
   // With T'BT = I, the problem is (T'AT) u = lambda u and v = Tu.
-  const Spectrum spectrum =
-      symmetric_spectrum(factor.whiten(factor.whiten(left, context), context), context);
+  const Spectrum spectrum = symmetric_spectrum(factor.whiten_both_sides(left, context), context);
   return {to_std(spectrum.values), factor.unwhiten(spectrum.vectors, context)};
 }
 

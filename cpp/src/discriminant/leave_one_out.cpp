@@ -79,7 +79,7 @@ AlphaChoice choose_alpha(const LeastSquares& problem, const Matrix& scatter, con
   const double apart_cycles =
       double(length(problem.targets.rows)) * side * problem.x.row_size() / 14 +
       side * side * side / 8;
-  const bool share = double(alphas.size() - 1) * apart_cycles > side * side * side;
+  const bool share = double(alphas.size() - 1) * apart_cycles > side * side * side / 4;
   std::vector<double> shared;
   std::vector<AlphaChoice> scores;
   for (const double alpha : alphas) {
