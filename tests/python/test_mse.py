@@ -107,3 +107,18 @@ def test_partial_fit_equals_one_fit(params):
     assert_allclose(mse.coef_, MSEClassifier(**params).fit(X, y).coef_, atol=1e-10)
     with pytest.raises(ValueError, match="all rows at once"):
         MSEClassifier("auto").partial_fit(X, y)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("awkward", ["scales", "offsets"])
+def test_wide_data_of_low_rank_gets_the_least_norm(awkward, form):
+    y = np.arange(50) % 2
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(-3, 4, (50, 5)) @ rng.integers(-3, 4, (5, 200))
+        if awkward == "scales":
+            X = X * 2.0 ** rng.integers(-5, 6, 200)
+        else:
+            X = X * (rng.random(200) < 0.1) + 100.0 * (np.arange(200) % 7 == 0)
+        expected = np.linalg.lstsq(X - X.mean(0), 2 * y - 1, rcond=1e-10)[0]
+        assert_allclose(MSEClassifier().fit(form(X), y).coef_[0], expected, atol=1e-9)

@@ -17,7 +17,7 @@ Spectrum symmetric_spectrum(const Matrix& a, Context& context);
 Spectrum tridiagonal_spectrum(const Vector& diagonal, const Vector& beside, Context& context);
 
 /// Orthonormal rows that span the columns, leaving out those with less than `tolerance` of their
-/// length outside the span of the earlier ones.
+/// length outside the span of the earlier ones. A time limit cuts it short.
 Matrix orthonormal_basis(const Eigen::MatrixXd& columns, Context& context,
                          double tolerance = 8 * kEpsilon);
 

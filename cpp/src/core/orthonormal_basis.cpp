@@ -10,7 +10,8 @@ Matrix orthonormal_basis(const Eigen::MatrixXd& columns, Context& context, doubl
   if (basis.values.empty()) return basis;
   const Design rows(Input(basis.view()), {});
   std::vector<RowId> found;
-  for (Index j = 0; j < columns.cols(); ++j) {
+  for (Index j = 0; j < columns.cols() && (found.empty() || !context.monitor().out_of_time());
+       ++j) {
     context.monitor().checkpoint();
     Vector rest = columns.col(j), overlaps(length(found));
     const double whole = rest.norm();

@@ -11,6 +11,9 @@
 namespace ldfcore {
 namespace {
 
+/// A row with less than this share of its squared length outside the span of others is within it.
+constexpr double kDependent = 1e-12;
+
 /// Fills `out` from feature `first` on.
 template <class Value>
 void transpose_dense(const MatrixView::Dense<Value>& x, Span<RowId> rows, const double* centre,
@@ -98,15 +101,8 @@ SampleSpace::SampleSpace(const Design& x, Span<RowId> rows, Vector factors, Cont
       rows_(rows.begin(), rows.end()),
       factors_(factors.size() > 0 ? std::move(factors) : Vector::Ones(x.cols())) {
   if (x.input().is_sparse()) transposed_ = transpose_sparse(x, rows, factors_);
-  Matrix dots(rows.size, rows.size);
-  map(dots.values) = sum_over_blocks(
-      double(rows.size * (rows.size + 100)) / 30, rows.size * rows.size, context,
-      [&](Index, const Design& block, auto sum) {
-        const Index count = block.input().rows();
-        sum += map(gram(block, all_rows(count), Vector(Vector::Ones(count)).data(), context)
-                       .products.values);
-      });
-  const Cholesky& factor = cholesky_.emplace(dots, Cholesky::Options{1e-12}, context);
+  const Cholesky& factor = cholesky_.emplace(dot_products(Vector::Ones(x.cols()), context),
+                                             Cholesky::Options{kDependent}, context);
   coordinates_ = Matrix(rows.size, std::max<Index>(1, factor.rank()));
   // A row that depends on earlier ones must get true zeros beyond them: a solver that rescales
   // columns would take the rounding there for a way to tell equal rows apart.
@@ -131,27 +127,48 @@ SampleSpace::SampleSpace(const Design& x, Span<RowId> rows, Vector factors, Cont
   if (!drowned || factor.rank() == 0 ||
       double(rows.size) * double(x.cols()) > std::max(1e7, x.input().bytes()))
     return;
-  if (has_uneven_features(context)) orthogonalise_rows(context);
+  const Vector squares = feature_squares(context);
+  if (squares.maxCoeff() >
+      1e6 * (squares.array() > 0).select(squares.array(), kInfinity).minCoeff())
+    orthogonalise_rows(squares, context);
 }
 
-bool SampleSpace::has_uneven_features(Context& context) const {
+Matrix SampleSpace::dot_products(const Vector& weights, Context& context) const {
+  const Index size = length(rows_);
+  Matrix dots(size, size);
+  map(dots.values) = sum_over_blocks(
+      double(size * (size + 100)) / 30, size * size, context,
+      [&](Index first, const Design& block, auto sum) {
+        sum += map(
+            gram(block, all_rows(block.input().rows()), &weights[first], context).products.values);
+      });
+  return dots;
+}
+
+Vector SampleSpace::feature_squares(Context& context) const {
   Vector squares(x_.cols());
   for_each_block(0, block_count(), [&](Index first, const Design& block) {
     const Index count = block.input().rows();
     squares.segment(first, count) = block.squared_norms(all_rows(count), context);
   });
-  return squares.maxCoeff() >
-         1e6 * (squares.array() > 0).select(squares.array(), kInfinity).minCoeff();
+  return squares;
 }
 
-void SampleSpace::orthogonalise_rows(Context& context) {
+void SampleSpace::orthogonalise_rows(const Vector& squares, Context& context) {
+  // Which rows are dependent is the same for any scaling of the features, and clear for an even
+  // one.
+  const Cholesky even(dot_products(inverse_roots(squares).cwiseAbs2(), context), {kDependent},
+                      context);
+  std::vector<Index> independent(even.order().begin(), even.order().begin() + even.rank());
+  std::sort(independent.begin(), independent.end());
   Eigen::MatrixXd columns(x_.cols(), length(rows_));
   for_each_block(0, block_count(), [&](Index first, const Design& block) {
     RowReader reader(block.input());
     for (Index j = 0; j < block.input().rows(); ++j)
       columns.row(first + j) = Eigen::Map<const Vector>(reader.read_dense(j), columns.cols());
   });
-  const Matrix basis = orthonormal_basis(columns, context);
+  const Matrix basis =
+      orthonormal_basis(columns(Eigen::seqN(0, columns.rows()), independent), context);
   const MatrixView rows(columns.data(), columns.cols(), columns.rows());
   coordinates_ = times_transposed(rows, basis, context);
   transposed_ = Samples{basis.cols, basis.rows, to_matrix(map(basis).transpose()).values, {}, {}};

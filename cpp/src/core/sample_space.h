@@ -32,8 +32,10 @@ class SampleSpace {
   Vector sum_over_blocks(double cycles_a_feature, Index size, Context& context,
                          const Add& add) const;
   Index block_count() const;
-  bool has_uneven_features(Context& context) const;
-  void orthogonalise_rows(Context& context);
+  /// Of the scaled rows, with a weight for each feature.
+  Matrix dot_products(const Vector& weights, Context& context) const;
+  Vector feature_squares(Context& context) const;
+  void orthogonalise_rows(const Vector& squares, Context& context);
 
   Design x_;
   std::vector<RowId> rows_;

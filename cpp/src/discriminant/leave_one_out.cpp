@@ -87,7 +87,7 @@ AlphaChoice choose_alpha(const LeastSquares& problem, const Matrix& scatter, con
       shared.push_back(alpha);
       continue;
     }
-    const NormalEquations equations(scatter, alpha, problem.x, problem.targets, mean, context);
+    const NormalEquations equations(scatter, alpha, problem, mean, context);
     const Matrix basis = at_least_one_row(equations.whitener(context));
     scores.push_back(score(problem, mean, rights, basis, to_matrix(RowMajor::Ones(1, basis.rows)),
                            {alpha}, context)[0]);

@@ -41,10 +41,10 @@ Matrix rights_by_class(const Scatter& scatter, const Matrix& responses) {
 }
 
 /// The total scatter, without the rounding that is all there is to a constant column.
-Matrix total_scatter(const Scatter& scatter, const Vector& mean) {
+Matrix total_scatter(const Scatter& scatter, const Vector& mean, double rounding) {
   Matrix total = scatter.total();
   for (Index j = 0; j < total.rows; ++j) {
-    if (total(j, j) > map(scatter.counts).sum() * std::pow(4 * kEpsilon * mean[j], 2)) continue;
+    if (total(j, j) > map(scatter.counts).sum() * std::pow(4 * rounding * mean[j], 2)) continue;
     map(total).row(j).setZero();
     map(total).col(j).setZero();
   }
@@ -77,7 +77,7 @@ Solution solve_in_feature_space(const LeastSquares& problem, const MseOptions& o
                                 Context& context) {
   Scatter scatter = compute_scatter(problem.x, problem.targets, context);
   const Vector mean = grand_mean(scatter);
-  const Matrix total = total_scatter(scatter, mean);
+  const Matrix total = total_scatter(scatter, mean, problem.rounding);
   Matrix rights = rights_by_class(scatter, problem.by_class);
   if (!problem.b.empty()) {
     const Design design(problem.x, problem.targets.rows, Design::Centring::all);
@@ -96,8 +96,7 @@ Solution solve_in_feature_space(const LeastSquares& problem, const MseOptions& o
     out.summary.alpha = choice.alpha;
     out.summary.loo_accuracy = choice.accuracy;
   }
-  const NormalEquations equations(total, out.summary.alpha, problem.x, problem.targets, mean,
-                                  context);
+  const NormalEquations equations(total, out.summary.alpha, problem, mean, context);
   solve_all(equations, rights, mean, problem.means, out, context);
   if (problem.b.empty()) out.summary.scatter = std::move(scatter);
   return out;
@@ -113,8 +112,9 @@ Solution solve_in_sample_space(const LeastSquares& problem, const MseOptions& op
   std::vector<double> b;
   for (Index k = 0; !problem.b.empty() && k < coordinates.rows(); ++k)
     b.push_back(problem.b[problem.targets.rows[k]]);
-  Solution out =
-      solve_in_feature_space({coordinates, present, options.margins, b}, options, context);
+  LeastSquares small(coordinates, present, options.margins, b);
+  small.rounding = 1e-10;  // The coordinates come from dot products.
+  Solution out = solve_in_feature_space(small, options, context);
   out.weights = space.lift(out.weights, context);
   for (Index h = 0; h < out.weights.rows; ++h)
     out.intercepts[h] = design.raw_intercept(out.weights.row(h), out.intercepts[h]);
@@ -229,7 +229,7 @@ Fit<LinearModel, MseSummary> fit_mse(Scatter scatter, const MseOptions& options)
   const Vector mean = grand_mean(scatter);
   Solution solution;
   solution.summary.alpha = options.alpha;
-  solve_all(NormalEquations(total_scatter(scatter, mean), options.alpha, context),
+  solve_all(NormalEquations(total_scatter(scatter, mean, kEpsilon), options.alpha, context),
             rights_by_class(scatter, responses), mean,
             grand_mean({{}, scatter.counts, responses, {}}), solution, context);
   const std::vector<int> classes = scatter.classes;

@@ -11,12 +11,14 @@ NormalEquations::NormalEquations(const Matrix& scatter, double alpha, Context& c
   set_null_space(factor_.null_vectors(), context);
 }
 
-NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const Input& x,
-                                 const Targets& targets, const Vector& mean, Context& context)
+NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const LeastSquares& problem,
+                                 const Vector& mean, Context& context)
     : factor_(scatter, {1e-7, Vector::Constant(scatter.rows, alpha)}, context) {
   Matrix doubtful = factor_.null_vectors();
   const Index count = doubtful.rows, cols = doubtful.cols;
   if (count == 0) return;
+  const Input& x = problem.x;
+  const Targets& targets = problem.targets;
 
   // E holds the centred rows along the doubtful directions N, and `squares` is N(S + alpha I)N'.
   const std::vector<double> weights = targets.present_weights();
@@ -36,7 +38,7 @@ NormalEquations::NormalEquations(const Matrix& scatter, double alpha, const Inpu
       (map(scatter).diagonal() + map(weights).sum() * mean.cwiseAbs2()).cwiseSqrt();
   Vector noise(count);
   for (Index k = 0; k < count; ++k)
-    noise[k] = 16 * kEpsilon * row_of(doubtful, k).cwiseAbs().dot(sizes);
+    noise[k] = 16 * problem.rounding * row_of(doubtful, k).cwiseAbs().dot(sizes);
 
   measure();
   // N is itself inexact, which leaves some of the kept directions in E. Take those out.

@@ -4,6 +4,7 @@
 
 #include "core/cholesky.h"
 #include "core/targets.h"
+#include "discriminant/responses.h"
 
 namespace ldfcore {
 
@@ -13,7 +14,7 @@ class NormalEquations {
   NormalEquations(const Matrix& scatter, double alpha, Context& context);
   /// Forming S squares the condition number. So the nearly dependent directions are measured again
   /// on the rows themselves, as in CholeskyQR2, which resolves them to about 1e-12.
-  NormalEquations(const Matrix& scatter, double alpha, const Input& x, const Targets& targets,
+  NormalEquations(const Matrix& scatter, double alpha, const LeastSquares& problem,
                   const Vector& mean, Context& context);
 
   Vector solve(const Vector& right) const;

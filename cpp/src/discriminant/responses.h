@@ -53,8 +53,9 @@ struct LeastSquares {
   const Input& x;
   const Targets& targets;
   Matrix by_class;
-  std::vector<double> b;  // By row number, or empty.
-  Vector means;           // Of the responses.
+  std::vector<double> b;       // By row number, or empty.
+  Vector means;                // Of the responses.
+  double rounding = kEpsilon;  // The relative error of the values of x.
 };
 
 }  // namespace ldfcore

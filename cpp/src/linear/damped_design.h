@@ -13,7 +13,7 @@ struct DampedDesign {
   /// With no column damped.
   DampedDesign(const Design& design, const Targets& targets, Context& context);
   /// Absent if no column stands out.
-  static std::optional<DampedDesign> of(const Design& design, const Targets& targets,
+  static std::optional<DampedDesign> of(const Design& design, const Targets& targets, double cost,
                                         Context& context);
 
   Design x;

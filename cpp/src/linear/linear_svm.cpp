@@ -161,7 +161,8 @@ class LinearSvmTrainer {
   /// Conjugate gradients make slow work of the hinge above all, so they are the last resort.
   void descend_further(const DampedDesign& plain) {
     if (unsolved().empty()) return;
-    const std::optional<DampedDesign> damped = DampedDesign::of(design_, targets_, context_);
+    const std::optional<DampedDesign> damped = DampedDesign::of(
+        design_, targets_, *std::min_element(costs_.begin(), costs_.end()), context_);
     const double visits = (loss_ == Loss::hinge ? 10000 : 3000) * double(targets_.rows.size());
     for_each_unsolved(visits, [&](Index h) {
       points_[h] = descend(h, damped ? *damped : plain, points_[h].unstretched(), visits, false);
@@ -186,6 +187,8 @@ class LinearSvmTrainer {
     std::vector<Vector> solutions;
     for (Index h = 0; h < planes_; ++h) {
       ProvenIterate& point = points_[h];
+      // A dual method that is cut short can leave a hyperplane that is worse than none.
+      if (!is_solved(h)) point.improve_by(prove(make_problem(h), starting_point({}, h), context_));
       add_outcome(summary, is_solved(h) ? Status::converged : budgets_[h].failure(),
                   budgets_[h].used());
       // A hard margin is met exactly, at a cost that the hinge loss has paid for already.

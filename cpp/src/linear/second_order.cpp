@@ -59,12 +59,10 @@ class SecondOrderSolver {
     return int(std::clamp(25 * interior / newton, 40.0, 300.0));
   }
 
-  /// Any primal point goes with any dual one. Returns whether the problem is solved.
+  /// Returns whether the problem is solved.
   bool keep_if_better(ProvenIterate found) {
-    if (found.gap() > problem_.tolerance && found.dual < best_.dual) {
-      found.alpha = best_.alpha, found.dual = best_.dual;
-    }
-    if (found.gap() <= problem_.tolerance || found.primal < best_.primal) best_ = std::move(found);
+    if (found.gap() > problem_.tolerance) found.improve_by(best_);
+    best_ = std::move(found);
     return best_.gap() <= problem_.tolerance;
   }
 
@@ -154,6 +152,7 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
   // Rows far outside the margin are left out for as long as the proof on all rows allows.
   const Index size = problem.rows.size();
   std::vector<char> near(size);
+  ProvenIterate best;
   for (int round = 0; round < 10 && start.gap() > problem.tolerance && !budget.exhausted();
        ++round) {
     mark_near_rows(start, factorise ? problem.rows.dimension() : 0, near);
@@ -171,8 +170,11 @@ ProvenIterate solve_second_order(const SvmProblem& problem, ProvenIterate start,
                   .solve(prove(part, first, context));
     Array alpha = Array::Zero(size);
     alpha(positions) = found.alpha;
+    if (round == 0) best = start;
     start = prove(problem, {found.a, std::move(alpha)}, context);
+    best.improve_by(start);
   }
+  if (start.gap() > problem.tolerance && best.a.size() > 0) start = std::move(best);
   if (start.gap() <= problem.tolerance || budget.exhausted()) return start;
   return SecondOrderSolver(problem, factorise, budget, progress, context).solve(std::move(start));
 }

@@ -16,6 +16,12 @@ double SvmProblem::complementarity(const Array& alpha, const Array& margins) con
       .sum();
 }
 
+void ProvenIterate::improve_by(const ProvenIterate& other) {
+  if (other.dual > dual) alpha = other.alpha, dual = other.dual;
+  if (other.primal < primal)
+    a = other.a, margins = other.margins, primal = other.primal, stretch = other.stretch;
+}
+
 ProvenIterate prove(const SvmProblem& problem, Iterate point, Context& context) {
   const Halfspaces& rows = problem.rows;
   ProvenIterate out{std::move(point), {}};

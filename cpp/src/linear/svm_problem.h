@@ -20,6 +20,8 @@ struct SvmProblem {
 struct ProvenIterate : Iterate {
   double gap() const { return primal > 0 ? std::max(0.0, (primal - dual) / primal) : 0; }
 
+  /// Takes the better primal point and the better dual one, as any two go together.
+  void improve_by(const ProvenIterate& other);
   /// Where a solver should go on from.
   Iterate unstretched() const { return {a / stretch, alpha}; }
 
