@@ -9,15 +9,15 @@ namespace {
 
 /// The sum of squares at which columns must be capped for none to hold over a small share of all.
 double cap_on_squares(Vector squares) {
-  constexpr double kShare = 0.002;
+  const double share = std::max(0.002, 10 / double((squares.array() > 0).count()));
   std::sort(squares.begin(), squares.end());
   double below = 0, cap = kInfinity;
   for (Index j = 0; j < squares.size(); ++j) {
     below += squares[j];
-    // The columns above j would each hold kShare of the capped total.
-    const double share_below = 1 - kShare * double(squares.size() - 1 - j);
-    if (squares[j] > 0 && squares[j] * share_below <= kShare * below && share_below > 0)
-      cap = kShare * below / share_below;
+    // The columns above j would each hold that share of the capped total.
+    const double share_below = 1 - share * double(squares.size() - 1 - j);
+    if (squares[j] > 0 && squares[j] * share_below <= share * below && share_below > 0)
+      cap = share * below / share_below;
   }
   return cap;
 }

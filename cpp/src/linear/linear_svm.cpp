@@ -47,13 +47,17 @@ class LinearSvmTrainer {
     const std::optional<LinearModel> start =
         std::isinf(options_.c) ? bound_hard_margin() : options_.start;
 
-    for_each_unsolved(double(rows) * (visits > 0 ? 10 * visit_cycles(design_) : 20), [&](Index h) {
+    // Most fits end within a few passes, and are spared the search for columns to damp.
+    const bool descends = visits > 0 && (!wide || rows > 200),
+               staged = descends && visits > 100 * double(rows);
+    const bool may_ease = factorise && !wide && !start;
+    for_each_unsolved(double(rows) * (descends ? 10 * visit_cycles(design_) : 20), [&](Index h) {
       Iterate first = starting_point(start, h);
-      points_[h] = visits > 0 && (!wide || rows > 200)
-                       ? descend(h, plain, first, visits, factorise && !wide && !start)
-                       : prove(make_problem(h), std::move(first), context_);
+      points_[h] = !descends ? prove(make_problem(h), std::move(first), context_)
+                   : staged  ? descend(h, plain, first, 20 * double(rows), false)
+                             : descend(h, plain, first, visits, may_ease);
     });
-    if (!factorise) descend_further(plain);
+    if (staged) descend_further(plain, visits, may_ease);
     if (wide) {
       finish_in_sample_space();
     } else {
@@ -66,12 +70,13 @@ class LinearSvmTrainer {
   }
 
  private:
-  /// The row visits that coordinate descent may first spend on one hyperplane; 0 if it should not
+  /// The row visits that coordinate descent may spend on one hyperplane; 0 if it should not
   /// start.
   double affordable_visits(bool wide, bool factorise) const {
     const Index rows = length(targets_.rows);
     const double visit = visit_cycles(design_);
-    if (!factorise) return 30 * double(rows);
+    // Conjugate gradients make slow work of the hinge above all, so they are the last resort.
+    if (!factorise) return (loss_ == Loss::hinge ? 10000 : 3000) * double(rows);
     if (wide)
       return (sample_space_cycles(design_, rows) / double(planes_) + 10 * cholesky_cycles(rows)) /
              visit;
@@ -158,14 +163,12 @@ class LinearSvmTrainer {
     return found.gap() < 0.9 ? descend(h, design, found.unstretched(), visits, false) : found;
   }
 
-  /// Conjugate gradients make slow work of the hinge above all, so they are the last resort.
-  void descend_further(const DampedDesign& plain) {
+  void descend_further(const DampedDesign& plain, double visits, bool may_ease) {
     if (unsolved().empty()) return;
     const std::optional<DampedDesign> damped = DampedDesign::of(
         design_, targets_, *std::min_element(costs_.begin(), costs_.end()), context_);
-    const double visits = (loss_ == Loss::hinge ? 10000 : 3000) * double(targets_.rows.size());
     for_each_unsolved(visits, [&](Index h) {
-      points_[h] = descend(h, damped ? *damped : plain, points_[h].unstretched(), visits, false);
+      points_[h] = descend(h, damped ? *damped : plain, points_[h].unstretched(), visits, may_ease);
     });
   }
 
