@@ -34,8 +34,9 @@ class Cholesky {
   Vector unwhiten(Vector v) const;
   Vector solve(const Vector& b) const { return unwhiten(whiten(b)); }
   /// T'AT for a symmetric A, down to the blocks of 8 x 8 on the diagonal.
-  Matrix whiten_both_sides(const Matrix& a, Context& context) const {
-    return substitute(substitute(a, Sweep::forward, context), Sweep::to_diagonal, context);
+  Matrix whiten_both_sides(Matrix a, Context& context) const {
+    a = substitute(a, Sweep::forward, context);
+    return substitute(a, Sweep::to_diagonal, context);
   }
   /// TR', for many rows R at once.
   Matrix unwhiten(const Matrix& rows, Context& context) const {

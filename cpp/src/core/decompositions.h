@@ -11,7 +11,7 @@ struct Spectrum {
 };
 
 /// The values descend. It needs `a` only down to the blocks of 8 x 8 on the diagonal.
-Spectrum symmetric_spectrum(const Matrix& a, Context& context);
+Spectrum symmetric_spectrum(Matrix a, Context& context);
 /// In no order. beside[k] lies between diagonal[k] and diagonal[k + 1], and no entry is far
 /// above 1.
 Spectrum tridiagonal_spectrum(const Vector& diagonal, const Vector& beside, Context& context);

@@ -119,10 +119,12 @@ class Tridiagonal {
 
 }  // namespace
 
-Spectrum symmetric_spectrum(const Matrix& a, Context& context) {
+Spectrum symmetric_spectrum(Matrix a, Context& context) {
   const double largest = map(a).cwiseAbs().maxCoeff(), scale = largest > 0 ? largest : 1;
   require(map(a).allFinite(), "a matrix overflows; scale the data down");
-  Spectrum spectrum = Tridiagonal(a, scale, context).spectrum(context);
+  const Tridiagonal tridiagonal(a, scale, context);
+  a = {};
+  Spectrum spectrum = tridiagonal.spectrum(context);
   spectrum.values *= scale;
   return spectrum;
 }

@@ -49,13 +49,14 @@ double log_determinant(const Matrix& a, Context& context) {
 Eigenpairs generalized_eigh(const MatrixView& a, const MatrixView& b, const RunOptions& options) {
   Context context(options);
   const Index side = a.rows();
-  const Matrix left = symmetric_copy("A", a, side);
+  Matrix left = symmetric_copy("A", a, side);
   const Cholesky factor(symmetric_copy("B", b, side), {1e-15}, context);
   require(factor.rank() == side, "B is not positive definite: its rank is ", factor.rank(), " of ",
           side,
           "; add a ridge, or use linear discriminant analysis, which handles singular scatter");
   // With T'BT = I, the problem is (T'AT) u = lambda u and v = Tu.
-  const Spectrum spectrum = symmetric_spectrum(factor.whiten_both_sides(left, context), context);
+  left = factor.whiten_both_sides(std::move(left), context);
+  const Spectrum spectrum = symmetric_spectrum(std::move(left), context);
   return {to_std(spectrum.values), factor.unwhiten(spectrum.vectors, context)};
 }
 

@@ -154,11 +154,12 @@ class PerceptronTrainer {
   double correct_copies(const Example& example, const DoubleRow& row, double* scores, double time) {
     const bool batch = options_.rule == PerceptronRule::batch;
     const double weight = example.weight, part = batch ? weight : std::max(1.0, weight / 64);
-    double corrections = 0;
-    for (double done = 0, made = 1; done < weight && made > 0; done += part) {
+    double corrections = 0, done = 0, made = 1;
+    while (done < weight && made > 0) {
       if (done > 0) weights_.score({&row, 1}, 1, scores);
       corrections += made =
           correct(example.own, row, scores, std::min(part, weight - done), time + done);
+      done += part;
     }
     return corrections;
   }
