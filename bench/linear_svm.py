@@ -70,6 +70,7 @@ def measure(library, penalised, C, loss, loaded):
     Our tolerance is the gap itself, so our ladder starts at 0.1.
     """
     data, best = loaded
+    yield {"scoring": True}  # The cap does not run while the data is converted.
     fit, start, longest = library(data, C, loss), time.perf_counter(), 0.0
     for tol in LADDER[3:] if not penalised else LADDER:
         yield {"fit_s": longest, "unfinished_since": time.time()}

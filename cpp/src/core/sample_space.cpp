@@ -155,8 +155,7 @@ Vector SampleSpace::feature_squares(Context& context) const {
 }
 
 void SampleSpace::orthogonalise_rows(const Vector& squares, Context& context) {
-  // Which rows are dependent is the same for any scaling of the features, and clear for an even
-  // one.
+  // Scaling the features changes no dependence among the rows, and an even one shows it best.
   const Cholesky even(dot_products(inverse_roots(squares).cwiseAbs2(), context), {kDependent},
                       context);
   std::vector<Index> independent(even.order().begin(), even.order().begin() + even.rank());
@@ -183,18 +182,16 @@ Matrix SampleSpace::lift(const Matrix& directions, Context& context) const {
   }
   Matrix lifted(directions.rows, x_.cols());
   const Projection projection(mixes);
-  context.parallel_ranges(block_count(), double(block_size(mixes.cols) * mixes.cols), 1,
-                          [&](Index begin, Index end, int) {
-                            for_each_block(begin, end, [&](Index first, const Design& block) {
-                              projection.for_each(
-                                  block.input(), all_rows(block.input().rows()), context,
-                                  [&](Index top, const Matrix& values) {
-                                    map(lifted).middleCols(first + top, values.rows) =
-                                        map(values).transpose() *
-                                        factors_.segment(first + top, values.rows).asDiagonal();
-                                  });
-                            });
-                          });
+  const auto lift_block = [&](Index first, const Design& block) {
+    const auto store = [&](Index top, const Matrix& values) {
+      map(lifted).middleCols(first + top, values.rows) =
+          map(values).transpose() * factors_.segment(first + top, values.rows).asDiagonal();
+    };
+    projection.for_each(block.input(), all_rows(block.input().rows()), context, store);
+  };
+  context.parallel_ranges(
+      block_count(), double(block_size(mixes.cols) * mixes.cols), 1,
+      [&](Index begin, Index end, int) { for_each_block(begin, end, lift_block); });
   return lifted;
 }
 

@@ -24,7 +24,7 @@ class SampleSpace {
   Vector project(const Vector& w, Context& context) const;
 
  private:
-  /// Calls use(first feature, features x rows) on each block of these features of the scaled rows.
+  /// Calls use(first feature, features x rows) on these blocks of the scaled rows.
   template <class Use>
   void for_each_block(Index begin, Index end, const Use& use) const;
   /// Sums what add(first feature, block, sum) adds to `size` values.

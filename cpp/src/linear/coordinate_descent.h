@@ -11,8 +11,7 @@ namespace ldfcore {
 inline double visit_cycles(const Design& x) { return 50 + 1.3 * x.row_cycles(); }
 
 /// Starts from start.alpha and start's bias, and gives up after about `max_visits` row visits, or
-/// once its proofs stop improving.
-/// `design` stands for that of the problem.
+/// once its proofs stop improving. `design` stands for the problem's own.
 ProvenIterate descend_coordinates(const SvmProblem& problem, const DampedDesign& design,
                                   const Iterate& start, double max_visits, Budget& budget,
                                   ProgressShare& progress, Context& context);

@@ -1,4 +1,4 @@
-// Coordinate descent goes first where a second-order method is dear, for at most a part of what
+// Coordinate descent goes first where a second-order method is dear, for about a fifth of what
 // that would cost. Whatever is left unsolved then goes to the second-order method.
 #include "linear/linear_svm.h"
 
@@ -70,8 +70,7 @@ class LinearSvmTrainer {
   }
 
  private:
-  /// The row visits that coordinate descent may spend on one hyperplane; 0 if it should not
-  /// start.
+  /// The row visits that coordinate descent may spend on one hyperplane; 0 if it should not start.
   double affordable_visits(bool wide, bool factorise) const {
     const Index rows = length(targets_.rows);
     const double visit = visit_cycles(design_);

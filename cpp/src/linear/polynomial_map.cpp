@@ -9,14 +9,46 @@
 namespace ldfcore {
 namespace {
 
-/// A monomial is its parent, of one degree less, times a feature that is not before any of the
-/// parent's. Its factor makes the monomials of degree k have the dot product (gamma x.z)^k.
-struct Monomial {
-  Index parent;
-  std::int32_t feature;
-  std::int32_t power;  // Of that feature.
-  double factor;
+/// Monomials come by degree, and then in dictionary order. So those of one degree that begin with a
+/// feature are that feature times a run of the degree below: the ones that begin no earlier.
+struct Run {
+  Index feature, from, to, size;
 };
+
+std::vector<Run> runs_of(Index features, int degree) {
+  std::vector<Run> runs;
+  for (Index j = 0; j < features; ++j) runs.push_back({j, 0, 1 + j, 1});
+  for (int k = 1; k < degree; ++k) {
+    const Index end = runs.back().to + 1;
+    for (Index j = 0; j < features; ++j) {
+      const Index from = runs[(k - 1) * features + j].to;
+      runs.push_back({j, from, runs.back().to + runs.back().size, end - from});
+    }
+  }
+  return runs;
+}
+
+/// The root of each monomial's coefficient in (x.z + coef0)^degree.
+Vector roots_of_coefficients(const std::vector<Run>& runs, Index features, int degree,
+                             double coef0) {
+  const Index count = runs.back().to + 1;
+  Vector coefficients = Vector::Ones(count);
+  std::vector<Index> leading(count, -1), powers(count);  // The first feature, and its power.
+  Eigen::ArrayXd degrees = Eigen::ArrayXd::Zero(count);
+  for (Index r = 0; r < length(runs); ++r) {
+    const Index below = r / features;
+    for (Index from = runs[r].from, to = runs[r].to; from < runs[r].from + runs[r].size;
+         ++from, ++to) {
+      leading[to] = runs[r].feature;
+      powers[to] = leading[from] == leading[to] ? powers[from] + 1 : 1;
+      coefficients[to] = coefficients[from] * double(degree - below) / double(powers[to]);
+      degrees[to] = double(below + 1);
+    }
+  }
+  return (coefficients.array() *
+          degrees.unaryExpr([&](double k) { return std::pow(coef0, degree - k); }))
+      .sqrt();
+}
 
 }  // namespace
 
@@ -42,36 +74,23 @@ Matrix PolynomialMap::transform(const MatrixView& x, const RunOptions& options) 
   Context context(options);
   input.require_finite(context);
 
-  // The binomial theorem weighs degree k by C(degree, k) coef0^(degree - k).
-  std::vector<Monomial> monomials = {{0, 0, 0, 1}};
-  std::vector<double> weights = {std::sqrt(std::pow(coef0_, degree_))};
-  double binomial = 1;
-  for (Index k = 1, begin = 0, end = 1; k <= degree_; ++k, begin = end, end = length(monomials)) {
-    for (Index p = begin; p < end; ++p) {
-      const Monomial parent = monomials[p];
-      for (std::int32_t j = parent.feature; j < features_; ++j) {
-        const std::int32_t power = j == parent.feature ? parent.power + 1 : 1;
-        monomials.push_back({p, j, power, std::sqrt(gamma_ * double(k) / power)});
-      }
-    }
-    binomial *= double(degree_ - k + 1) / double(k);
-    weights.resize(monomials.size(), std::sqrt(binomial * std::pow(coef0_, degree_ - k)));
-  }
-
+  const std::vector<Run> runs = runs_of(features_, degree_);
+  const Vector weights = roots_of_coefficients(runs, features_, degree_, coef0_);
   Matrix out(x.rows(), width_);
-  const Index count = length(monomials);
-  context.parallel_ranges(x.rows(), 4 * double(count), 1, [&](Index begin, Index end, int) {
-    RowReader reader(input);
-    Vector values = Vector::Ones(count);
-    for (Index i = begin; i < end; ++i) {
-      const double* row = reader.read_dense(i);
-      for (Index m = 1; m < count; ++m)
-        values[m] = values[monomials[m].parent] * (monomials[m].factor * row[monomials[m].feature]);
-      row_of(out, i) = values.cwiseProduct(map(weights)).tail(width_);
-      require(std::isfinite(row_of(out, i).sum()), "the polynomial map overflows at row ", i,
-              " with degree=", degree_, " and gamma=", gamma_, "; scale the data down");
-    }
-  });
+  context.parallel_ranges(
+      x.rows(), 2 * double(weights.size()), 1, [&](Index begin, Index end, int) {
+        RowReader reader(input);
+        Vector values = Vector::Ones(weights.size());
+        for (Index i = begin; i < end; ++i) {
+          const double* row = reader.read_dense(i);
+          for (const Run& run : runs)
+            values.segment(run.to, run.size) =
+                std::sqrt(gamma_) * row[run.feature] * values.segment(run.from, run.size);
+          row_of(out, i) = values.cwiseProduct(weights).tail(width_);
+          require(std::isfinite(row_of(out, i).sum()), "the polynomial map overflows at row ", i,
+                  " with degree=", degree_, " and gamma=", gamma_, "; scale the data down");
+        }
+      });
   return out;
 }
 
