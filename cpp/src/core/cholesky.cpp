@@ -10,7 +10,7 @@ namespace ldfcore {
 
 namespace {
 
-constexpr Index kWidth = compute::kDensePanelWidth<double>;
+constexpr Index kRowsAtOnce = compute::kDensePanelWidth<double>;
 
 }  // namespace
 
@@ -99,23 +99,23 @@ Vector Cholesky::unwhiten(Vector v) const {
 Matrix Cholesky::substitute(const Matrix& rows, Sweep sweep, Context& context) const {
   const bool forward = sweep != Sweep::backward;
   Matrix out(forward ? rank_ : size(), rows.rows);
-  const Index panels = rank_ == 0 ? 0 : (rows.rows + kWidth - 1) / kWidth;
+  const Index panels = rank_ == 0 ? 0 : (rows.rows + kRowsAtOnce - 1) / kRowsAtOnce;
   context.parallel_for(panels, double(panels * rank_ * rank_), [&](Index p, int) {
-    const Index first = p * kWidth, count = std::min(kWidth, rows.rows - first);
+    const Index first = p * kRowsAtOnce, count = std::min(kRowsAtOnce, rows.rows - first);
     const Index lines = sweep == Sweep::to_diagonal ? first + count : rank_;
-    const Buffer<double> panel(lines * kWidth);
+    const Buffer<double> panel(lines * kRowsAtOnce);
     for (Index k = 0; k < lines; ++k) {
-      double* line = panel.data() + k * kWidth;
+      double* line = panel.data() + k * kRowsAtOnce;
       const Index column = forward ? order_[k] : k;
       const double scale = forward ? scales_[column] : 1;
       for (Index r = 0; r < count; ++r) line[r] = scale * rows(first + r, column);
-      std::fill(line + count, line + kWidth, 0.0);
+      std::fill(line + count, line + kRowsAtOnce, 0.0);
     }
     solve_panel(panel.data(), 0, lines, forward);
     for (Index k = 0; k < lines; ++k) {
       Eigen::Map<Vector>(&out(forward ? k : order_[k], first), count) =
           -(forward ? 1 : scales_[order_[k]]) *
-          Eigen::Map<Vector>(panel.data() + k * kWidth, count);
+          Eigen::Map<Vector>(panel.data() + k * kRowsAtOnce, count);
     }
   });
   return out;
@@ -125,7 +125,8 @@ Matrix Cholesky::substitute(const Matrix& rows, Sweep sweep, Context& context) c
 /// the solved half out of the other.
 void Cholesky::solve_panel(double* panel, Index first, Index last, bool forward) const {
   if (last - first == 1) {
-    Eigen::Map<Eigen::Array<double, kWidth, 1>>(panel + first * kWidth) *= -1 / row(first)[first];
+    Eigen::Map<Eigen::Array<double, kRowsAtOnce, 1>>(panel + first * kRowsAtOnce) *=
+        -1 / row(first)[first];
     return;
   }
   const Index half = (last - first) / 2, middle = first + (half > 6 ? half / 6 * 6 : half);
@@ -140,8 +141,8 @@ void Cholesky::solve_panel(double* panel, Index first, Index last, bool forward)
       factors[k - top].values = forward ? row(from) + k : row(k) + from;
     compute::routines<double>().product(
         factors.data(), bottom - top, forward ? stride_ : 1,
-        {panel + from * kWidth, kWidth, kWidth, std::min(depth, end - from)}, panel + top * kWidth,
-        kWidth, true);
+        {panel + from * kRowsAtOnce, kRowsAtOnce, kRowsAtOnce, std::min(depth, end - from)},
+        panel + top * kRowsAtOnce, kRowsAtOnce, true);
   }
   solve_panel(panel, top, bottom, forward);
 }
