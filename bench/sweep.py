@@ -70,20 +70,21 @@ PARAMETERS = [
 
 
 def measure(make, data):
-    seconds, model = best_time(lambda: make().fit(data.X, data.y), 0.1)
+    seconds, model = best_time(lambda: make().fit(data.X, data.y), 0.3, most=10)
     figures = {"fit_s": seconds}
+    yield {**figures, "scoring": True}  # The cap is for the fit alone.
     for name, rows in (("predict_s", data.X_test), ("predict_one_row_s", data.X_test[:1])):
         figures[name] = best_time(partial(model.predict, rows), 0.03)[0]
-    return {**figures, "accuracy": model.score(data.X_test, data.y_test)}
+    yield {**figures, "accuracy": model.score(data.X_test, data.y_test)}
 
 
 def timed(call, data):
-    return {"fit_s": best_time(lambda: call(data), 0.1)[0]}
+    return {"fit_s": best_time(lambda: call(data), 1, most=10)[0]}
 
 
 def case(name, load, pair, how=measure):
     return Case(
-        name, load, {OURS: partial(how, pair[0]), "peer": partial(how, pair[1])}, time_cap=2
+        name, load, {OURS: partial(how, pair[0]), "peer": partial(how, pair[1])}, time_cap=3
     )
 
 

@@ -5,8 +5,9 @@ namespace ldfcore {
 PerceptronWeights::PerceptronWeights(const Design& x, Index planes, const Matrix& given)
     : x_(&x),
       planes_(planes),
-      by_feature_(planes > 4 && (x.input().is_sparse() ||
-                                 (x.cols() <= 4 * planes && x.pending_centre() == nullptr))),
+      by_feature_(x.input().is_sparse()
+                      ? planes > 3
+                      : planes > 4 && x.cols() <= 4 * planes && x.pending_centre() == nullptr),
       stride_(by_feature_ ? round_up(planes, 8) : x.cols()),
       values_((by_feature_ ? x.cols() : planes) * stride_),
       biases_(planes) {
