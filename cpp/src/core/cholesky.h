@@ -33,7 +33,7 @@ class Cholesky {
   /// Tv, which is zero for dependent variables. Trailing zeros of v may be left off.
   Vector unwhiten(Vector v) const;
   Vector solve(const Vector& b) const { return unwhiten(whiten(b)); }
-  /// T'AT for a symmetric A, down to the blocks of 8 x 8 on the diagonal.
+  /// At full rank: T'AT for a symmetric A, down to the blocks of 8 x 8 on the diagonal.
   Matrix whiten_both_sides(Matrix a, Context& context) const {
     a = substitute(a, Sweep::forward, context);
     return substitute(a, Sweep::to_diagonal, context);

@@ -7,6 +7,9 @@ namespace ldfcore {
 
 /// Weighted means and summed squared deviations of the design's columns, for each group of rows.
 struct ColumnMoments {
+  /// The summed squares about zero, where there is one group.
+  Vector raw_squares() const { return squares + counts[0] * row_of(means, 0).cwiseAbs2(); }
+
   Vector counts;
   Matrix means;    // Groups x columns.
   Vector squares;  // About the group means, summed over groups.

@@ -136,8 +136,8 @@ Solution solve_iteratively(const LeastSquares& problem, double alpha, Index max_
     design.multiply(rows, w.data(), values.data(), context);
     return values;
   };
-  // With Z the centred rows times their weights' roots: w = (Z'Z + alpha)^-1 Z'r = Z'(ZZ' +
-  // alpha)^-1 r.
+  // With Z the centred rows times their weights' roots,
+  // w = (Z'Z + alpha)^-1 Z'r = Z'(ZZ' + alpha)^-1 r.
   const Vector roots = weights.cwiseSqrt();
   const auto centred = [&](const Vector& v) -> Vector {
     return v - roots.dot(v) / weights.sum() * roots;

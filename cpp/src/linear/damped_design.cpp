@@ -31,7 +31,7 @@ std::optional<DampedDesign> DampedDesign::of(const Design& design, const Targets
                                              double cost, Context& context) {
   const ColumnMoments moments =
       column_moments(design, targets.rows, targets.sample_weight.data(), nullptr, 1, context);
-  const Vector squares = moments.squares + moments.counts[0] * row_of(moments.means, 0).cwiseAbs2();
+  const Vector squares = moments.raw_squares();
   // Under a low cost the multipliers are too small to move a lighter column's weight.
   const double cap = std::max(cap_on_squares(squares), 30 / cost);
   if (!(squares.sum() > 2 * squares.cwiseMin(cap).sum())) return {};

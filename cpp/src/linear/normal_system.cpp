@@ -59,8 +59,7 @@ void NormalSystem::prepare_iterations(const Array& weights) {
   if (!positions.empty()) {
     const ColumnMoments moments =
         column_moments(*problem_.x, weighted_rows_->rows, by_row.data(), nullptr, 1, context_);
-    diagonal << moments.squares + weights_.sum() * row_of(moments.means, 0).cwiseAbs2(),
-        problem_.has_bias ? weights_.sum() : 0;
+    diagonal << moments.raw_squares(), problem_.has_bias ? weights_.sum() : 0;
   }
   preconditioner_ = inverse_roots(diagonal + ridge_).cwiseAbs2();
 }
