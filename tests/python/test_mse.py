@@ -122,3 +122,13 @@ def test_wide_data_of_low_rank_gets_the_least_norm(awkward, form):
             X = X * (rng.random(200) < 0.1) + 100.0 * (np.arange(200) % 7 == 0)
         expected = np.linalg.lstsq(X - X.mean(0), 2 * y - 1, rcond=1e-10)[0]
         assert_allclose(MSEClassifier().fit(form(X), y).coef_[0], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("alpha", [1, 1e-9, 1e-15])
+def test_iterations_cope_with_equal_rows_of_opposite_labels(alpha):
+    X = sparse.random_array((10_100, 50_000), density=4e-4, format="csr", rng=0)
+    y = np.arange(10_100) % 2
+    X, y = sparse.vstack([X, X[:50]], "csr"), np.r_[y, 1 - y[:50]]
+    mse = MSEClassifier(alpha).fit(X, y)
+    residuals = 2 * y - 1 - mse.decision_function(X)
+    assert_allclose(X.T @ residuals, alpha * mse.coef_[0], atol=1e-5)

@@ -146,7 +146,9 @@ Solution solve_iteratively(const LeastSquares& problem, double alpha, Index max_
   const auto back = [&](const Vector& v) {
     return design.add_rows(rows, Vector(roots.cwiseProduct(centred(v))).data(), context);
   };
-  const bool by_rows = alpha > 0 && length(rows) < design.cols();
+  // The second form divides what no w can fit by alpha, so a tiny alpha would magnify its rounding.
+  const bool by_rows = length(rows) < design.cols() &&
+                       alpha > 1e-8 * weights.dot(design.squared_norms(rows, context));
   const auto times_matrix = [&](const Vector& v) -> Vector {
     return (by_rows ? forward(back(v)) : back(forward(v))) + alpha * v;
   };
